@@ -1,0 +1,1 @@
+"""Images, classes, labels, review, import and export, and frozen versions."""

@@ -1,0 +1,1 @@
+"""PyTorch: architectures, the training loop and export."""

@@ -1,0 +1,1 @@
+"""Settings, accounts, projects and roles, jobs, storage and serving."""

@@ -1,0 +1,1 @@
+"""Each recipe's settings, defaults and presets as plain data."""

@@ -1,0 +1,1 @@
+"""Runs, evaluations, comparisons and the model registry."""

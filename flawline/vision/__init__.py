@@ -1,0 +1,1 @@
+"""Images, shapes, formats, metrics and model folders. Knows neither Django nor torch."""
