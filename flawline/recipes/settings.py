@@ -1,0 +1,115 @@
+"""Each recipe's settings. Forms, `--set` and `--help` come from their JSON schema; `None` means auto."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+DEFAULT_MINUTES = 2.5
+# A timm name. It leaves out timm's `hf-hub:` and `local-dir:` sources, which would let a setting point anywhere.
+BACKBONE_PATTERN = r"^[a-z0-9_]+(\.[a-z0-9_]+)?$"
+
+
+def setting(default: Any, title: str, description: str, *, advanced: bool = True, **limits: Any) -> Any:
+    return Field(default, title=title, description=description, json_schema_extra={"advanced": advanced}, **limits)
+
+
+def backbone_setting(default: str | None, title: str, description: str, *examples: str, advanced: bool = True) -> Any:
+    limits = {"pattern": BACKBONE_PATTERN, "max_length": 100, "examples": list(examples)}
+    return setting(default, title, description, advanced=advanced, **limits)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+
+    minutes: float | None = setting(
+        None,
+        "Minutes",
+        f"Time to train for. With no other budget, {DEFAULT_MINUTES:g} minutes.",
+        advanced=False,
+        gt=0,
+        le=7 * 24 * 60,
+    )
+    seed: int = setting(0, "Seed", "The same seed and step count give the same model on a CPU.", ge=0, lt=2**31)
+
+
+class GradientSettings(Settings):
+    """Shared by the recipes that run on the training loop."""
+
+    epochs: int | None = setting(
+        None, "Epochs", "Passes over the train split. The run ends at the first budget it reaches.", ge=1, le=100_000
+    )
+    steps: int | None = setting(None, "Steps", "Batches to train on.", ge=1, le=100_000_000)
+    optimiser: Literal["adamw", "adam", "sgd"] = setting("adamw", "Optimiser", "AdamW, Adam, or SGD with momentum.")
+    rate: float | None = setting(None, "Learning rate", "Its peak. Auto suits the recipe and optimiser.", gt=0, le=10)
+    schedule: Literal["linear", "cosine", "step", "constant"] = setting(
+        "linear", "Schedule", "How the rate falls over the budget, after a short warm-up."
+    )
+    decay_epochs: int | None = setting(
+        None,
+        "Epochs between steps",
+        "The step schedule divides the rate by ten this often. Auto does so at 70% and 90% of the budget.",
+        ge=1,
+    )
+    batch: int | None = setting(None, "Batch size", "Images in each step.", ge=2, le=1024)
+    image_size: int | None = setting(
+        None, "Image size", "Pixels along the longer side of a typical image as the network sees it.", ge=32, le=16_384
+    )
+    frozen_layers: int = setting(
+        0, "Frozen layers", "Backbone stages, counted from the input, that keep their weights.", ge=0, le=10
+    )
+    patience: int | None = setting(
+        None, "Early stopping", "Stop after this many validations without a better score. Auto never stops.", ge=1
+    )
+    precision: Literal["mixed", "full"] | None = setting(
+        None, "Precision", "Auto is mixed on a GPU and on a CPU with bfloat16 instructions, and otherwise full."
+    )
+
+
+class FastDetectorSettings(GradientSettings):
+    backbone: str | None = backbone_setting(
+        None,
+        "Backbone",
+        "A pretrained timm network with feature maps. Auto is MobileNetV4 small.",
+        "mobilenetv4_conv_small.e2400_r224_in1k",
+        "mobilenetv3_large_100.ra_in1k",
+        "efficientnet_b0.ra_in1k",
+        "resnet18.a1_in1k",
+        "resnet50.a1_in1k",
+    )
+    crop_size: int | None = setting(
+        None, "Crop size", "Side of the training crops, in the network's pixels.", ge=64, le=4096, multiple_of=32
+    )
+    zoom: float = setting(0.25, "Random zoom", "Crops are enlarged or reduced by up to this share.", ge=0, le=1)
+
+
+class ClassifierSettings(GradientSettings):
+    backbone: str | None = backbone_setting(
+        None,
+        "Backbone",
+        "Any pretrained timm network. Auto is MobileNetV4 small.",
+        "mobilenetv4_conv_small.e2400_r224_in1k",
+        "efficientnet_b0.ra_in1k",
+        "resnet18.a1_in1k",
+        "resnet50.a1_in1k",
+        "inception_v3.tv_in1k",
+        "vgg16.tv_in1k",
+        "vgg19.tv_in1k",
+    )
+    stand_in: str | None = backbone_setting(
+        None, "Stand-in backbone", "Used, with a warning, if the backbone's weights cannot be had.", "vgg16.tv_in1k"
+    )
+    frozen: bool = setting(False, "Freeze the backbone", "Train only the head, on features that are computed once.")
+    head_width: int = setting(256, "Head width", "Units in each of the head's two hidden layers.", ge=8, le=4096)
+    dropout: float = setting(0.5, "Dropout", "Share of the head's inputs dropped in training.", ge=0, le=0.9)
+
+
+class TextureSettings(Settings):
+    features: Literal["glcm", "hog"] = setting(
+        "glcm", "Features", "Grey-level co-occurrence statistics, or histograms of oriented gradients.", advanced=False
+    )
+    learner: Literal["svm", "mlp"] = setting(
+        "svm", "Learner", "A support vector machine, or a perceptron with one hidden layer.", advanced=False
+    )
+    image_size: int | None = setting(
+        None, "Image size", "Pixels along the longer side of the image that is measured.", ge=32, le=1024
+    )
