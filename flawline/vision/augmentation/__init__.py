@@ -1,0 +1,1 @@
+"""Random changes to training images: `steps` describes them, `apply` makes them."""

@@ -1,0 +1,159 @@
+"""Augmenting one image with its labels. All geometric steps fold into one warp; the others follow in order."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from flawline.vision import tones
+from flawline.vision.augmentation import steps as table
+from flawline.vision.images import Pixels
+from flawline.vision.samples import Labels
+from flawline.vision.shapes import Point, Shape, Size
+from flawline.vision.warp import (
+    Matrix,
+    move_bounds,
+    move_points,
+    move_shapes,
+    resizing,
+    shift,
+    size_of,
+    stretch,
+    warp_pixels,
+)
+
+_DRAWS = 12
+_WINDOW_MARGIN = 0.1
+_IDENTITY = np.eye(3)
+
+
+def augment(
+    pixels: Pixels,
+    labels: Labels,
+    steps: Sequence[table.AugmentationStep],
+    rng: Generator,
+    *,
+    size: Size | None = None,
+    around: Point | None = None,
+    white: int | None = None,
+) -> tuple[Pixels, Labels]:
+    """One random variant. The input is never changed, but may be returned as it is.
+
+    The whole image is stretched to `size`, and still shows every class that had a shape. With `around`, the result
+    is instead a window of `size` that holds this point, and has only the shapes that it shows.
+    `white` is the value of white; without it, `tones.white_level` guesses.
+    """
+    source = size_of(pixels)
+    size = size or source
+    chosen = [step for step in steps if rng.random() < step.chance]
+    moves = [step for step in chosen if isinstance(step, table.Geometric)]
+    corners = any(isinstance(step, table.Rotate) and step.boxes == "corners" for step in moves)
+    white = white or tones.white_level(pixels)
+    if around is not None:
+        matrix = _window(_draw(moves, source, rng), source, size, around, rng)
+        shapes = move_shapes(labels.shapes, matrix, size, box_corners=corners)
+    elif moves or size != source:
+        matrix, shapes = _keeping_classes(labels.shapes, moves, source, size, corners, rng)
+    else:
+        matrix, shapes = _IDENTITY, labels.shapes
+    if size != source or not np.array_equal(matrix, _IDENTITY):
+        # A flat fill: mirroring or smearing the border would show defects that have no label.
+        pixels = warp_pixels(pixels, matrix, size, tones.typical_colour(pixels))
+    for step in chosen:
+        if isinstance(step, table.Photometric):
+            pixels = _retouch(pixels, step, white, rng)
+    return pixels, replace(labels, shapes=shapes)
+
+
+def _keeping_classes(
+    shapes: tuple[Shape, ...], moves: list[table.Geometric], source: Size, size: Size, corners: bool, rng: Generator
+) -> tuple[Matrix, tuple[Shape, ...]]:
+    """Draw until each class has a shape whose centre is in view, so that a defective part never turns good."""
+    classes = {shape.label for shape in shapes}
+    for _ in range(_DRAWS):
+        matrix = resizing(source, size) @ _draw(moves, source, rng)
+        if {shape.label for shape in shapes if _centre_in_view(shape, matrix, size)} == classes:
+            moved = move_shapes(shapes, matrix, size, box_corners=corners)
+            if {shape.label for shape in moved} == classes:
+                return matrix, moved
+    # Defects in opposite corners leave under most draws: zoom out until the whole image shows.
+    x0, y0, x1, y1 = move_bounds((0, 0, *source), matrix)
+    zoom = min(size[0] / (x1 - x0), size[1] / (y1 - y0))
+    matrix = shift(size[0] / 2, size[1] / 2) @ stretch(zoom, zoom) @ shift(-(x0 + x1) / 2, -(y0 + y1) / 2) @ matrix
+    return matrix, move_shapes(shapes, matrix, size, box_corners=corners)
+
+
+def _centre_in_view(shape: Shape, matrix: Matrix, size: Size) -> bool:
+    x0, y0, x1, y1 = move_bounds(shape.bbox, matrix)
+    return 0 <= (x0 + x1) / 2 <= size[0] and 0 <= (y0 + y1) / 2 <= size[1]
+
+
+def _window(matrix: Matrix, source: Size, size: Size, around: Point, rng: Generator) -> Matrix:
+    """Put the point at a random place in the window, which stays on the image as far as it can."""
+    bounds = move_bounds((0, 0, *source), matrix)
+    origin = []
+    for axis, position in enumerate(move_points(around, matrix).tolist()):
+        wanted = position - size[axis] * rng.uniform(_WINDOW_MARGIN, 1 - _WINDOW_MARGIN)
+        low, high = sorted((bounds[axis], bounds[axis + 2] - size[axis]))
+        origin.append(round(min(max(wanted, low), high)))
+    return shift(-origin[0], -origin[1]) @ matrix
+
+
+def _draw(moves: list[table.Geometric], source: Size, rng: Generator) -> Matrix:
+    matrix = shift(-source[0] / 2, -source[1] / 2)
+    for step in moves:
+        matrix = _draw_about_centre(step, source, rng) @ matrix
+    return shift(source[0] / 2, source[1] / 2) @ matrix
+
+
+def _draw_about_centre(step: table.Geometric, source: Size, rng: Generator) -> Matrix:
+    width, height = source
+    match step:
+        case table.Rotate():
+            angle = math.radians(_draw_degrees(step, rng))
+            cos, sin = round(math.cos(angle), 12), round(math.sin(angle), 12)  # exact at quarter turns
+            return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+        case table.Translate():
+            return shift(round(width * rng.uniform(-step.x, step.x)), round(height * rng.uniform(-step.y, step.y)))
+        case table.Flip():
+            return stretch(*(-1 if on and rng.random() < 0.5 else 1 for on in (step.horizontal, step.vertical)))
+        case table.Scale():
+            zoom = math.exp(rng.uniform(math.log(step.smallest), math.log(step.largest)))
+            return stretch(zoom, zoom)
+        case table.Crop():
+            share = rng.uniform(step.smallest, 1)
+            play = (1 - share) / 2
+            offset = shift(width * rng.uniform(-play, play), height * rng.uniform(-play, play))
+            return stretch(1 / share, 1 / share) @ offset
+
+
+def _draw_degrees(step: table.Rotate, rng: Generator) -> float:
+    if step.multiple_of < 0.01:
+        return rng.uniform(-step.degrees, step.degrees)
+    most = int(step.degrees // step.multiple_of)
+    half_turn = most * step.multiple_of == 180  # the same either way, so it counts once
+    return int(rng.integers(-most, most, endpoint=not half_turn)) * step.multiple_of
+
+
+def _retouch(pixels: Pixels, step: table.Photometric, white: int, rng: Generator) -> Pixels:
+    match step:
+        case table.RandomLogGrey():
+            # Even in log(1 + k), along which the picture changes evenly.
+            return tones.log_grey(pixels, math.expm1(rng.uniform(0.01, 1) * math.log1p(step.strength)), white)
+        case table.SaltAndPepper():
+            noisy = pixels.copy()
+            count = pixels.shape[0] * pixels.shape[1]
+            hits = rng.integers(count, size=rng.binomial(count, step.amount))
+            flat = noisy.reshape(count, *pixels.shape[2:])
+            flat[hits[::2]], flat[hits[1::2]] = 0, white
+            return noisy
+        case table.BrightnessContrast():
+            gain, contrast = (1 + rng.uniform(-most, most) for most in (step.brightness, step.contrast))
+            colour = tones.typical_colour(pixels)
+            pivot = sum(colour) / len(colour) / white
+            return tones.apply_curve(pixels, lambda level: gain * (pivot + contrast * (level - pivot)), white)
+        case table.Blur():
+            return cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.3, step.sigma))

@@ -1,0 +1,1 @@
+"""Fixed changes before a model sees an image: `steps` describes them, `apply` makes them."""

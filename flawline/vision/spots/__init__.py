@@ -1,0 +1,1 @@
+"""Laplacian-of-Gaussian spot detection: `settings` describes it, `detect` does it."""
