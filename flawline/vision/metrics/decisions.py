@@ -1,7 +1,7 @@
 """What follows from a model's thresholds: counts for each image, the confusion matrix and the kinds of error."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from flawline.vision.metrics.matches import AT_50, IOUS, Flags, Floats, Integers, Matches, firsts, ratio, under
 from flawline.vision.metrics.thresholds import reported
 
+PartMetric = Literal["escapes", "false_rejects", "accuracy"]
 OUTCOMES = ("correct", "wrong_class", "misplaced", "duplicate", "background", "missed")
 NEAR_IOU = 0.1  # below this a prediction is on the background, as in TIDE (Bolya et al., 2020)
 
@@ -49,13 +50,13 @@ def class_rates(matches: Matches, thresholds: Floats) -> dict[str, Rate]:
     return {name: Rate(rate.part * tested, rate.whole * tested) for name, rate in rates.items()}
 
 
-def part_rates(matches: Matches, thresholds: Floats) -> dict[str, Rate]:
+def part_rates(matches: Matches, thresholds: Floats) -> dict[PartMetric, Rate]:
     """Rates over whole images, in one column each. For a classifier, accuracy is that of its top class."""
 
     def images(which: Integers) -> Flags:
         return np.bincount(which, minlength=matches.images)[:, None] > 0
 
-    defective = images(matches.truth_image[matches.defect[matches.truth_class]])
+    defective = matches.defective[:, None]
     failed = images(matches.image[reported(matches, thresholds) & matches.defect[matches.label]])
     right = failed == defective
     if matches.task == "classification":

@@ -1,13 +1,14 @@
 """The outcome of matching one model's predictions to the labels, as parallel arrays."""
 
-import io
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from flawline.vision.metrics.stored import Stored
 
 Task = Literal["boxes", "masks", "classification"]
 Floats = NDArray[np.floating[Any]]
@@ -24,12 +25,12 @@ VOC = len(SIZES) * len(IOUS)
 
 
 @dataclass(frozen=True, slots=True)
-class Matches:
+class Matches(Stored):
     """Labels are in the order given. Predictions are sorted by class, then by falling score."""
 
     task: Task
-    images: int
     defect: Flags  # for each class: whether it fails a part
+    defective: Flags  # for each image
 
     truth_image: Integers
     truth_class: Integers
@@ -46,9 +47,13 @@ class Matches:
     found: Integers  # the label that it found at IoU 0.5, or -1
     confused: Integers  # the label of another class that it covers best at IoU 0.5 or more, or -1
     overlap: Floats  # its best IoU with a label of its own class
-    top: Flags  # whether it has its image's highest score
+    top: Flags  # whether it is its image's best, which is a classifier's answer
     pixels_right: Integers  # what a mask adds to the better-scored ones, inside the labels of its class
     pixels_wrong: Integers  # and outside them
+
+    @property
+    def images(self) -> int:
+        return len(self.defective)
 
     @property
     def classes(self) -> int:
@@ -60,16 +65,6 @@ class Matches:
     def examples(self, rule: int = AT_50) -> Integers:
         """The number of labels of each class."""
         return np.bincount(self.truth_class[under(self.truth_counts, rule)], minlength=self.classes)
-
-    def to_bytes(self) -> bytes:
-        buffer = io.BytesIO()
-        np.savez_compressed(buffer, **{field.name: getattr(self, field.name) for field in fields(self)})
-        return buffer.getvalue()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        arrays = np.load(io.BytesIO(data), allow_pickle=False)
-        return cls(**{name: array if array.ndim else array.item() for name, array in arrays.items()})
 
 
 def under(masks: Integers, rule: int) -> Flags:

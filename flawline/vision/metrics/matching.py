@@ -19,6 +19,7 @@ from flawline.vision.metrics.matches import (
     under,
 )
 from flawline.vision.metrics.regions import Regions, count_pixels, touching
+from flawline.vision.metrics.truth import GOOD_PART, is_defective
 from flawline.vision.samples import Labels
 from flawline.vision.shapes import Size
 
@@ -66,6 +67,12 @@ def match(
     by_score = np.argsort(-score, kind="stable")
     top = np.zeros(len(score), np.bool_)
     top[by_score[firsts(guesses.image[by_score])]] = True
+    top &= np.array([not some.attributes.get(GOOD_PART) for some in predicted], np.bool_)[guesses.image]
+    defective = np.array([is_defective(some, harmless) for some in truth], np.bool_)
+    if task != "classification":
+        # An image that is only tagged as defective does not say where, so it cannot show a shape to be wrong.
+        undrawn = defective & np.array([not some.shapes for some in truth], np.bool_)
+        excused[undrawn[guesses.image]], wrong[undrawn[guesses.image]] = -1, 0
     order = by_score[np.argsort(guesses.label[by_score].astype(np.int16), kind="stable")]
     columns = {
         "image": guesses.image,
@@ -83,7 +90,7 @@ def match(
     }
     return Matches(
         task=task,
-        images=len(truth),
+        defective=defective,
         defect=np.array([name not in harmless for name in classes], np.bool_),
         truth_image=labels.image,
         truth_class=labels.label,

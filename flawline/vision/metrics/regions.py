@@ -8,18 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from flawline.vision.metrics.matches import Flags, Floats, Integers, Task
+from flawline.vision.metrics.truth import image_tags
 from flawline.vision.raster import rasterise
-from flawline.vision.samples import Labels, Tag
+from flawline.vision.samples import Labels
 from flawline.vision.shapes import Size
 
 _PAIRS_AT_ONCE = 200_000
-
-
-def marks(labels: Labels, task: Task) -> Sequence[Any]:
-    """What is judged of an image. To a classifier, an image without tags is of the classes of its shapes."""
-    if task != "classification":
-        return labels.shapes
-    return labels.tags or [Tag(name) for name in sorted(labels.classes)]
 
 
 @dataclass(slots=True)
@@ -37,7 +31,9 @@ class Regions:
     def of(cls, images: Sequence[Labels], classes: Sequence[str], task: Task) -> Self:
         """Classes that are not named are left out."""
         index = {name: number for number, name in enumerate(classes)}
-        each = [marks(labels, task) for labels in images]
+        each: list[Sequence[Any]] = [
+            image_tags(labels) if task == "classification" else labels.shapes for labels in images
+        ]
         flat = list(chain.from_iterable(each))
         image, position = spread(np.array([len(some) for some in each], np.int64))
         label = np.array([index.get(mark.label, -1) for mark in flat], np.int32)

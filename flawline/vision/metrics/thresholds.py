@@ -12,10 +12,10 @@ Goal = Literal["f1", "recall", "precision"]
 
 
 def reported(matches: Matches, thresholds: Floats) -> Flags:
-    """The predictions that reach their class's threshold. Without one (NaN), a classifier reports its top class."""
+    """The predictions that reach their class's threshold. At 0, a classifier reports a class only as its answer."""
     least = thresholds[matches.label]
-    otherwise = matches.top if matches.task == "classification" else matches.score >= DEFAULT_THRESHOLD
-    return np.where(np.isnan(least), otherwise, matches.score >= least)
+    reach = matches.score >= least
+    return np.where(least > 0, reach, matches.top) if matches.task == "classification" else reach
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,7 +50,7 @@ def score_detections(
 def score_classification(
     truth: Sequence[Labels], predicted: Sequence[Labels], classes: Sequence[str]
 ) -> ClassificationScores:
-    matches, top_class = match(truth, predicted, classes, "classification"), np.full(len(classes), np.nan)
+    matches, top_class = match(truth, predicted, classes, "classification"), np.zeros(len(classes))
     f1 = class_rates(matches, top_class)["f1"].value
     accuracy = part_rates(matches, top_class)["accuracy"].value[0]
     return ClassificationScores(plain(accuracy), plain(known_mean(f1)), by_name(classes, f1))

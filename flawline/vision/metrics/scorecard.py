@@ -1,0 +1,69 @@
+"""Everything that is known of one model on one set of images."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from flawline.vision.metrics.bootstrap import BAND_RECALLS, Resampling, resample_precision
+from flawline.vision.metrics.decisions import PartMetric, Rate, class_rates, part_rates, per_image
+from flawline.vision.metrics.intervals import Resampled
+from flawline.vision.metrics.matches import AT_50, Floats, Matches, Task, under
+from flawline.vision.metrics.precision import average_precisions, curves
+from flawline.vision.metrics.stored import Stored
+
+Metric = Literal["ap50", "ap75", "ap", "precision", "recall", "f1", "iou"]
+
+# The metrics by which models can be ranked for each task; the first is the default.
+METRICS: dict[Task, tuple[Metric, ...]] = {
+    "boxes": ("ap50", "ap75", "ap", "precision", "recall", "f1"),
+    "masks": ("ap50", "ap75", "ap", "precision", "recall", "f1", "iou"),
+    "classification": ("f1", "precision", "recall", "ap50"),
+}
+AP_KINDS = ("ap50", "ap75", "ap", "ap_small", "ap_medium", "ap_large", "voc")
+_RESAMPLED = AP_KINDS[:3]
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking(Stored):
+    """The figures that no threshold changes. They cost most, so an evaluation stores them."""
+
+    ap: Floats  # AP_KINDS x classes
+    draws: Floats  # the first three kinds x draws x classes
+    curves: Floats  # precision, its lower and its upper bound x classes x BAND_RECALLS
+
+    @classmethod
+    def of(cls, matches: Matches, resampling: Resampling) -> Self:
+        values, (draws, band) = average_precisions(matches), resample_precision(matches, resampling)
+        return cls(
+            np.array([values[kind] for kind in AP_KINDS]),
+            np.array([draws[kind] for kind in _RESAMPLED]),
+            np.concatenate((curves(matches, AT_50, BAND_RECALLS)[None], band)),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Scorecard:
+    classes: dict[Metric, Resampled]  # a column for each class, and a last one for their mean
+    parts: dict[PartMetric, Resampled]  # one column
+
+    @classmethod
+    def of(cls, matches: Matches, ranking: Ranking, resampling: Resampling, thresholds: Floats) -> Self:
+        counted = under(matches.truth_counts, AT_50)
+        labelled = per_image(matches, matches.truth_image[counted], matches.truth_class[counted]) > 0
+        units, (all_units,) = resampling.units_among(labelled), resampling.units_among(labelled.any(axis=1)[:, None])
+
+        def resampled(rate: Rate) -> Resampled:
+            return Resampled(rate.value, resampling.rate(rate), resampling.units_among(rate.whole > 0))
+
+        figures = {kind: Resampled(ranking.ap[i], ranking.draws[i], units) for i, kind in enumerate(_RESAMPLED)}
+        figures |= {name: resampled(rate) for name, rate in class_rates(matches, thresholds).items()}
+        return cls(
+            {metric: figures[metric].with_mean(all_units) for metric in METRICS[matches.task]},
+            {name: resampled(rate) for name, rate in part_rates(matches, thresholds).items()},
+        )
+
+
+def comparisons(models: int, figures: int) -> int:
+    """How many differences a reader takes in: every pair of models overall, and each against a baseline in detail."""
+    return models * (models - 1) // 2 + (models - 1) * figures
