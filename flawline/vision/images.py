@@ -47,7 +47,7 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
         raise ImageError(f"the image is damaged ({error})") from None
 
 
-def probe(data: bytes) -> ImageInfo:
+def probe(data: bytes, whole: bool = False) -> ImageInfo:
     """Describe an image from its header."""
     with _opened(data) as image:
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)

@@ -1,0 +1,67 @@
+"""What the names of files and folders tell. Names are relative, with / between folders."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from flawline.vision.images import SUFFIXES
+from flawline.vision.samples import Split
+
+IMAGE_FOLDER = re.compile(r"(jpe?g|png|bmp|raw)?[ _-]?(images?|imgs?|pics?|pictures?|photos?)|jpe?g|png|bmp|图片|图像")
+MASK_FOLDER = re.compile(
+    r"(.*[ _-])?(masks?|ground[ _-]?truths?|gts?)|segmentation(class(png|aug|raw)?|s)?|seg|labels?|annotations?|ann"
+)
+_OTHER_FOLDER = re.compile(r"data(set)?|xmls?|txts?|jsons?|annos?|unlabell?ed|unsplit|标注|标签|\.*")
+_SPLIT = re.compile(r"(?:(train)(?:ing|[ _-]?val)?|(val)(?:id|idation)?|(test)(?:ing)?)[ _-]?(?:\d*|set|data|images)")
+
+
+def folder_of(name: str) -> str:
+    return name.rpartition("/")[0]
+
+
+def base_of(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+def stem_of(name: str) -> str:
+    base = base_of(name)
+    return base.rpartition(".")[0] or base
+
+
+def suffix_of(name: str) -> str:
+    return base_of(name)[len(stem_of(name)) :].lower()
+
+
+def is_image(name: str) -> bool:
+    return suffix_of(name) in SUFFIXES
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def fold(text: str) -> str:
+    """The form in which names are compared: Windows ignores case, and macOS takes accents apart."""
+    return unicodedata.normalize("NFC", text).lower()
+
+
+def natural(name: str) -> str:
+    """A sort key that puts a2 before a10."""
+    return re.sub(r"\d+", lambda digits: chr(48 + len(run := digits[0].lstrip("0"))) + run, name.lower())
+
+
+def split_named(word: str) -> Split | None:
+    match = _SPLIT.fullmatch(word.strip().lower())
+    return match[match.lastindex or 0] if match else None  # type: ignore[return-value]
+
+
+@lru_cache(maxsize=4096)
+def telling_parts(folder: str) -> tuple[str, ...]:
+    """A folder's path without the parts, such as `images` and `labels`, that only say what kind of file is there."""
+    kinds = (IMAGE_FOLDER, MASK_FOLDER, _OTHER_FOLDER)
+    return tuple(part for part in folder.split("/") if not any(kind.fullmatch(part.lower()) for kind in kinds))
+
+
+@lru_cache(maxsize=4096)
+def split_of_folder(folder: str) -> Split | None:
+    return next(filter(None, map(split_named, reversed(folder.split("/")))), None)

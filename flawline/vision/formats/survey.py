@@ -1,0 +1,101 @@
+"""The first pass over a data set, in which each format claims the images that it has labels for."""
+
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from flawline.vision.formats import names
+from flawline.vision.formats.draft import Draft
+from flawline.vision.formats.files import Files
+from flawline.vision.formats.options import ReadOptions
+from flawline.vision.formats.pairing import Ambiguous, NoImage, Pairing
+from flawline.vision.formats.text import MALFORMED, FormatError, cause
+from flawline.vision.images import ImageInfo
+from flawline.vision.samples import MAX_CLASS_NAME, MAX_CLASSES, ClassSpec, Split
+
+
+class Claim(NamedTuple):
+    """A promise of labels for an image: `read(survey, claim, draft)` gives them when the image's turn comes."""
+
+    format: str
+    file: str
+    read: Callable[["Survey", "Claim", Draft], None]
+    entry: Any = None
+
+
+class Survey:
+    def __init__(self, files: Files, options: ReadOptions, known: Mapping[str, ImageInfo]) -> None:
+        self.files, self.options, self.known, self.report = files, options, known, files.report
+        self.images = {name for name in files.places if names.is_image(name)}
+        self.embedded: dict[str, Callable[[], bytes]] = {}  # images that exist only inside a label file
+        self.claims: dict[str, tuple[Claim, ...]] = {}
+        self.doubtful: set[str] = set()  # images that may have labels which could not be used
+        self.has_label_files = False
+        self.classes: dict[str, ClassSpec] = {}
+        self.splits: dict[str, Split] = {}
+        self.groups: dict[str, str] = {}
+        self.listed_classes: dict[str, tuple[str, ...]] = {}  # from a table or a folder; none means a good part
+        self.listed_tags: dict[str, list[str]] = {}
+        self._class_names: set[str] = set()
+
+    @cached_property
+    def pairing(self) -> Pairing:
+        return Pairing(self.images, self.known)
+
+    def named(self, *suffixes: str) -> list[str]:
+        return sorted(name for name in self.files.places if name.lower().endswith(suffixes))
+
+    @contextmanager
+    def reporting(self, file: str, what: str = "") -> Iterator[None]:
+        """Turn whatever is wrong with a file, or with a part of it, into a line of the report."""
+        try:
+            yield
+        except MALFORMED as error:
+            self.report.problem(file, f"{what}: {cause(error)}" if what else cause(error))
+            if isinstance(error, Ambiguous):
+                self.doubtful.update(error.images)
+
+    def report_missing(self, file: str, images: list[str]) -> None:
+        if images:
+            self.report.problem(file, f"{len(images):,} listed image(s) were not found, such as {images[0]}")
+
+    def distrust(self, file: str) -> None:
+        """Keep the image that a broken label file is named after from passing as a good part."""
+        self.has_label_files = True
+        try:
+            self.doubtful.add(self.pairing.by_stem(file))
+        except Ambiguous as error:
+            self.doubtful.update(error.images)
+        except NoImage:
+            pass
+
+    def claim(self, image: str, claim: Claim) -> None:
+        self.has_label_files = True
+        self.claims[image] = (*self.claims.get(image, ()), claim)
+
+    def class_named(self, given: str) -> str:
+        """The name that a class in the files gets in the project."""
+        name = given if given.isascii() else unicodedata.normalize("NFC", given)
+        name = " ".join(name.split())
+        if not name:
+            self.report.unnamed_shapes += 1
+            name = self.options.unnamed_class
+        name = self.options.rename.get(name, name)
+        if name not in self._class_names:
+            if len(name) > MAX_CLASS_NAME or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+                raise FormatError(f"the class {name!r:.40} has control characters or over {MAX_CLASS_NAME} letters")
+            if len(self._class_names) >= MAX_CLASSES:
+                raise FormatError(f"the class {name} is one more than the limit of {MAX_CLASSES:,}")
+            self._class_names.add(name)
+        return name
+
+    def declare(self, file: str, spec: ClassSpec) -> None:
+        if spec.name.strip():
+            with self.reporting(file):
+                name = self.class_named(spec.name)
+                # A defect merged with anything else is still a defect.
+                first = self.classes.get(name, spec)
+                self.classes[name] = replace(first, name=name, defect=first.defect or spec.defect)
