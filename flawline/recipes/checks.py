@@ -1,12 +1,14 @@
 """Whether a recipe can learn from the data, asked before a job starts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from flawline.errors import UserError
 from flawline.recipes.table import Recipe
+from flawline.recipes.targets import class_shares, teaches_detector
 from flawline.vision.samples import ClassSpec, Labels
 
 FEWEST_TRAIN_IMAGES = 8
+_MOST_NAMED = 10
 
 
 def check_data(
@@ -15,9 +17,58 @@ def check_data(
     """Warnings about the labelled images of the two splits. Raises UserError if training cannot work."""
     if len(train) < FEWEST_TRAIN_IMAGES:
         raise UserError(
-            f"Too few images to train: the train split has {len(train)} labelled and needs at least "
-            f"{FEWEST_TRAIN_IMAGES}. Label or import more."
+            f"Too few images to train: the train split needs at least {FEWEST_TRAIN_IMAGES} labelled images "
+            f"and has {len(train)}. Label or import more."
         )
     if not val:
-        raise UserError("The val split has no labelled image, so no model can be chosen. Label or import more.")
-    return []
+        raise UserError("Too few images to train: the val split has no labelled image. Label or import more.")
+    check = _check_detector if recipe.task == "detection" else _check_classifier
+    warnings, in_train, in_val = check(classes, train, val)
+    names = [spec.name for spec in classes]
+    if absent := [name for name in names if name not in in_train]:
+        warnings.append(f"The train split has no example of {_listed(absent)}, which the model will not learn.")
+    if absent := [name for name in names if name in in_train and name not in in_val]:
+        warnings.append(
+            f"The val split has no example of {_listed(absent)}, which plays no part in choosing the model or its "
+            "thresholds."
+        )
+    return warnings
+
+
+def _check_detector(
+    classes: Sequence[ClassSpec], train: Sequence[Labels], val: Sequence[Labels]
+) -> tuple[list[str], set[str], set[str]]:
+    in_train, in_val = ({shape.label for labels in split for shape in labels.shapes} for split in (train, val))
+    if not in_train:
+        raise UserError("A detector learns from shapes, and the train split has none. Draw some, or use a classifier.")
+    harmless = {spec.name for spec in classes if not spec.defect}
+    usable_train, usable_val = (sum(teaches_detector(labels, harmless) for labels in split) for split in (train, val))
+    if usable_train < FEWEST_TRAIN_IMAGES or not usable_val:
+        raise UserError(
+            f"Too few images to train: a detector needs {FEWEST_TRAIN_IMAGES} in train and 1 in val that have shapes "
+            f"or are good parts, and there are {usable_train} and {usable_val}. Draw more, or use a classifier."
+        )
+    skipped = len(train) + len(val) - usable_train - usable_val
+    warnings = [f"Images tagged as defective that have no shape are left out ({skipped})."] if skipped else []
+    return warnings, in_train, in_val
+
+
+def _check_classifier(
+    classes: Sequence[ClassSpec], train: Sequence[Labels], val: Sequence[Labels]
+) -> tuple[list[str], set[str], set[str]]:
+    targets = [class_shares(labels) for labels in train]
+    in_train = {name for shares in targets for name in shares}
+    if len(in_train) + (not all(targets)) < 2:
+        raise UserError(
+            "A classifier needs two kinds of image to tell apart, and the train split has one. "
+            "Add good parts or another class."
+        )
+    mixed = sum(len(shares) > 1 for shares in targets)
+    warning = f"A classifier gives each image one class, and {mixed} of the train images show several."
+    return [warning] if mixed else [], in_train, {name for labels in val for name in class_shares(labels)}
+
+
+def _listed(names: Iterable[str]) -> str:
+    quoted = [f'"{name}"' for name in names]
+    more = len(quoted) - _MOST_NAMED
+    return ", ".join(quoted[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

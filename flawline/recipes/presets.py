@@ -23,9 +23,10 @@ class Preset:
     runs: tuple[PresetRun, ...]
 
 
-_METAL_SPOTS: dict[str, Any] = {"image_size": 200}
+_METAL_SPOTS: dict[str, Any] = {"image_size": 200, "preprocessing": [{"kind": "grey"}, {"kind": "haar-denoise"}]}
 _METAL_SPOTS_NETWORK = _METAL_SPOTS | {
     "frozen": True,
+    "augmentation": [],
     "optimiser": "adam",
     "rate": 1e-4,
     "schedule": "constant",

@@ -2,11 +2,14 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic_core import from_json
+
+from flawline.vision.augmentation.steps import Augmentation
+from flawline.vision.model_folder import BACKBONE_PATTERN, MAX_INPUT_SIDE
+from flawline.vision.preprocessing.steps import Preprocessing
 
 DEFAULT_MINUTES = 2.5
-# A timm name. It leaves out timm's `hf-hub:` and `local-dir:` sources, which would let a setting point anywhere.
-BACKBONE_PATTERN = r"^[a-z0-9_]+(\.[a-z0-9_]+)?$"
 
 
 def setting(default: Any, title: str, description: str, *, advanced: bool = True, **limits: Any) -> Any:
@@ -30,11 +33,27 @@ class Settings(BaseModel):
         le=7 * 24 * 60,
     )
     seed: int = setting(0, "Seed", "The same seed and step count give the same model on a CPU.", ge=0, lt=2**31)
+    preprocessing: Preprocessing = setting(
+        [], "Preprocessing", "Applied to every image. It is saved with the model, so prediction repeats it."
+    )
+
+    @field_validator("preprocessing", "augmentation", mode="before", check_fields=False)
+    @classmethod
+    def _steps_from_text(cls, value: Any) -> Any:
+        """A command gives steps as JSON, or as kinds between commas."""
+        if not isinstance(value, str):
+            return value
+        if value.lstrip().startswith("["):
+            return from_json(value)
+        return [{"kind": kind.strip()} for kind in value.split(",") if kind.strip() not in ("", "none")]
 
 
 class GradientSettings(Settings):
     """Shared by the recipes that run on the training loop."""
 
+    augmentation: Augmentation | None = setting(
+        None, "Augmentation", "Random changes to train images. Auto is flips and lighting, and for a detector zoom."
+    )
     epochs: int | None = setting(
         None, "Epochs", "Passes over the train split. The run ends at the first budget it reaches.", ge=1, le=100_000
     )
@@ -77,9 +96,13 @@ class FastDetectorSettings(GradientSettings):
         "resnet50.a1_in1k",
     )
     crop_size: int | None = setting(
-        None, "Crop size", "Side of the training crops, in the network's pixels.", ge=64, le=4096, multiple_of=32
+        None,
+        "Crop size",
+        "Side of the training crops, in the network's pixels.",
+        ge=64,
+        le=MAX_INPUT_SIDE,
+        multiple_of=32,
     )
-    zoom: float = setting(0.25, "Random zoom", "Crops are enlarged or reduced by up to this share.", ge=0, le=1)
 
 
 class ClassifierSettings(GradientSettings):

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from safetensors import SafetensorError, safe_open
 
 from flawline.errors import UserError
+from flawline.vision.preprocessing.steps import Preprocessing
 from flawline.vision.samples import MAX_CLASS_NAME, MAX_CLASSES, ClassSpec
 
 CARD_FILE, ONNX_FILE, WEIGHTS_FILE = FILES = ("model.json", "model.onnx", "weights.safetensors")
@@ -16,6 +17,9 @@ FORMAT = 1
 MAX_CARD_BYTES = 4_000_000
 MAX_FILE_BYTES = 2**31  # ONNX's own limit
 MAX_INPUT_SIDE = 4096
+MIN_SCALE, MAX_SCALE = 0.001, 8
+# A timm name. It leaves out timm's `hf-hub:` and `local-dir:` sources, which could point anywhere.
+BACKBONE_PATTERN = r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_-]+)?$"
 
 TaskKind = Literal["detection", "classification"]
 _Side = Annotated[int, Field(ge=16, le=MAX_INPUT_SIDE)]
@@ -33,7 +37,7 @@ class InputSpec(_Checked):
     """How preprocessed pixels become the network's input."""
 
     channels: Literal[1, 3]
-    scale: float = Field(1.0, ge=0.001, le=16)
+    scale: float = Field(1.0, ge=MIN_SCALE, le=MAX_SCALE)
     size: tuple[_Side, _Side] | None = None  # if given, every image is stretched to it instead
     white: int | None = Field(None, ge=1, le=65_535)  # of the 16-bit images trained on: 4095 for a 12-bit camera
     mean: float = 0.5
@@ -47,9 +51,10 @@ class ModelCard(_Checked):
     format: int = FORMAT
     task: TaskKind
     classes: tuple[ClassSpec, ...] = Field(min_length=1, max_length=MAX_CLASSES)
+    preprocessing: Preprocessing = []
     input: InputSpec
-    thresholds: Mapping[str, Annotated[float, Field(ge=0, le=1)]]
-    backbone: str | None = None
+    thresholds: Mapping[str, Annotated[float, Field(ge=0, le=1)]] = {}  # a classifier needs none
+    backbone: str | None = Field(None, pattern=BACKBONE_PATTERN, max_length=100)
     origin: Mapping[str, Any] = {}
 
     @property
@@ -61,8 +66,10 @@ class ModelCard(_Checked):
         names = self.names
         if len(set(names)) < len(names) or not all(0 < len(name) <= MAX_CLASS_NAME for name in names):
             raise ValueError(f"class names must differ and have 1 to {MAX_CLASS_NAME} characters")
-        if set(self.thresholds) != set(names):
-            raise ValueError("thresholds must name each class and no other")
+        if unknown := self.thresholds.keys() - set(names):
+            raise ValueError(f"thresholds names {min(unknown)!r:.80}, which is not a class")
+        if self.task == "detection" and len(self.thresholds) < len(names):
+            raise ValueError("a detector needs a threshold for each class")
         if (self.task == "classification") != (self.input.size is not None):
             raise ValueError("a classifier needs input.size, and a detector takes none")
         if self.task == "detection" and self.input.features:

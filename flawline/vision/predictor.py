@@ -11,28 +11,26 @@ import onnxruntime
 
 from flawline.vision.images import Pixels
 from flawline.vision.model_folder import ONNX_FILE, ModelError, existing_file, read_card
-from flawline.vision.predictor_boxes import Floats, find_boxes
-from flawline.vision.predictor_input import normalise, resize
-from flawline.vision.samples import Labels, Tag
+from flawline.vision.predictor_boxes import find_boxes
+from flawline.vision.predictor_input import Floats, normalise, prepare
+from flawline.vision.predictor_tags import find_tags
+from flawline.vision.samples import Labels
 
 INPUT = "input"
 OUTPUTS = {"detection": ["boxes", "scores"], "classification": ["scores"]}
 _ONLY_FATAL_LOGS = 4
 
 
-def best_class(scores: Floats, classes: int) -> int | None:
-    """A classifier's answer; None for a good part, which must outscore all the classes together."""
-    return None if scores[classes:].sum() > 0.5 else int(scores[:classes].argmax())
-
-
 class Predictor:
     """One loaded model. Threads may share it."""
+
+    device = "cpu"
 
     def __init__(self, folder: Path, threads: int = 0) -> None:
         """`threads` is how many cores one prediction may use; 0 is all."""
         self.card = read_card(folder)
         self._names = self.card.names
-        self._thresholds = np.array([self.card.thresholds[name] for name in self._names], np.float32)
+        self._thresholds = np.array([self.card.thresholds.get(name, np.nan) for name in self._names])
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = _ONLY_FATAL_LOGS
@@ -55,20 +53,17 @@ class Predictor:
         """
         size = pixels.shape[1], pixels.shape[0]
         spec = self.card.input
-        pixels = resize(pixels, spec)
+        pixels, white = prepare(pixels, self.card.preprocessing, spec)
         floors = self._thresholds if min_score is None else np.full_like(self._thresholds, min_score)
         if self.card.task == "detection":
-            return Labels(shapes=find_boxes(self._run, pixels, spec, size, self._names, floors))
-        values = normalise(pixels, spec)
+            return Labels(shapes=find_boxes(self._run, pixels, white, spec, size, self._names, floors))
+        values = normalise(pixels, white, spec)
         if spec.features:
             from flawline.vision.predictor_texture import FEATURES  # scikit-image is slow to load
 
             values = FEATURES[spec.features](values[0])
         (scores,) = self._run(values)
-        count = len(self._names)
-        ranked = [best_class(scores, count)] if min_score is None else np.argsort(-scores[:count]).tolist()
-        kept = (index for index in ranked if index is not None and scores[index] >= floors[index])
-        return Labels(tags=tuple(Tag(self._names[index], float(scores[index])) for index in kept))
+        return Labels(tags=find_tags(scores, self._names, floors))
 
     def _run(self, values: Floats) -> Sequence[Floats]:
         try:

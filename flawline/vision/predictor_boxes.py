@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from flawline.vision.images import Pixels
 from flawline.vision.model_folder import InputSpec
-from flawline.vision.predictor_input import Planes, normalise, white_of
+from flawline.vision.predictor_input import Floats, normalise
 from flawline.vision.shapes import Shape, Size
 
-Floats = NDArray[np.float32]
-Network = Callable[[Planes], Sequence[Floats]]  # gives boxes (n x 4) and scores (n x classes)
+Network = Callable[[Floats], Sequence[Floats]]  # gives boxes (n x 4) and scores (n x classes)
 
 SIDE_MULTIPLE = 32  # the coarsest stride
 TILE, TILE_OVERLAP = 2048, 512  # network pixels
@@ -25,15 +24,20 @@ BOXES_PER_TILE = 1000
 
 
 def find_boxes(
-    network: Network, pixels: Pixels, spec: InputSpec, size: Size, names: Sequence[str], floors: Floats
+    network: Network,
+    pixels: Pixels,
+    white: int,
+    spec: InputSpec,
+    size: Size,
+    names: Sequence[str],
+    floors: NDArray[np.float64],
 ) -> tuple[Shape, ...]:
-    """Boxes that score at least their class's floor, best first. `pixels` is the resized form of an image of `size`."""
+    """Boxes that score at least their class's floor, best first. `pixels` was prepared from an image of `size`."""
     height, width = pixels.shape[:2]
-    white = white_of(pixels, spec)
     found = []
     tiles = list(itertools.product(_spans(height), _spans(width)))
     for (top, bottom), (left, right) in tiles:
-        planes = normalise(pixels[top:bottom, left:right], spec, white)
+        planes = normalise(pixels[top:bottom, left:right], white, spec)
         padding = [(0, 0), *((0, -side % SIDE_MULTIPLE) for side in planes.shape[1:])]
         boxes, scores = network(np.pad(planes, padding))
         boxes = (boxes + np.array((left, top, left, top), np.float32)).clip(0, (width, height, width, height))

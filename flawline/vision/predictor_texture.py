@@ -1,10 +1,9 @@
 """Classical texture features of one normalised grey plane."""
 
 import numpy as np
-from numpy.typing import NDArray
 from skimage.feature import graycomatrix, graycoprops, hog
 
-Floats = NDArray[np.float32]
+from flawline.vision.predictor_input import Floats
 
 _LEVELS = 32
 _DEVIATIONS = 3  # the levels span this many on each side of the image's mean

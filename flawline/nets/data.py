@@ -1,0 +1,136 @@
+"""Samples as the network sees them: measured once, prepared on demand, and kept in memory as far as they fit."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import psutil
+import torch
+from numpy.typing import NDArray
+
+from flawline.nets.hardware import require_memory
+from flawline.recipes import Task
+from flawline.vision.images import ImageError, Pixels, decode
+from flawline.vision.model_folder import InputSpec
+from flawline.vision.predictor_input import Floats, prepare, white_of
+from flawline.vision.preprocessing.apply import preprocess
+from flawline.vision.preprocessing.steps import PreprocessingStep, output_size
+from flawline.vision.samples import Labels, Sample
+from flawline.vision.shapes import Size
+from flawline.vision.tones import white_level
+from flawline.vision.warp import resize_shapes, size_of
+
+CACHE_BYTES = 2**30  # for each split
+_SURVEY_IMAGES, _SURVEY_PIXELS = 64, 200_000_000
+_MOST_REPEATS = 8
+
+
+def labels_of(sample: Sample) -> Labels:
+    assert sample.labels is not None, "unlabelled images never train"
+    return sample.labels
+
+
+def read_pixels(sample: Sample) -> Pixels:
+    try:
+        return decode(sample.read())
+    except ImageError as error:
+        raise ImageError(f"{sample.name}: {error}") from None
+
+
+def spread(samples: Sequence[Sample], most: int) -> list[Sample]:
+    """At most so many samples, taken in turns from each set of classes so that rare ones are among them."""
+    turns: Counter[frozenset[str]] = Counter()
+    ranked = []
+    for index in np.random.default_rng(0).permutation(len(samples)).tolist():
+        kind = frozenset(labels_of(samples[index]).classes)
+        turns[kind] += 1
+        ranked.append((turns[kind], index))
+    return [samples[index] for index in sorted(index for _, index in sorted(ranked)[:most])]
+
+
+def typical_size(task: Task) -> Size:
+    """The median train image's size after preprocessing."""
+    sizes = [output_size(sample.size, task.settings.preprocessing) for sample in task.train]
+    width, height = np.median(sizes, axis=0)
+    return round(width), round(height)
+
+
+def shape_sizes(task: Task) -> NDArray[np.float64]:
+    """Width and height of each train shape after preprocessing."""
+    sizes = []
+    for sample in task.train:
+        x, y = np.divide(output_size(sample.size, task.settings.preprocessing), sample.size).tolist()
+        sizes += [(shape.width * x, shape.height * y) for shape in labels_of(sample).shapes]
+    return np.reshape(sizes, (-1, 2)).clip(min=1)
+
+
+def survey(task: Task, **fixed: Any) -> InputSpec:
+    """Channels, depth and brightness, from some of the train images. `fixed` gives the spec's other fields."""
+    area = np.mean([math.prod(sample.size) for sample in task.train])
+    white, colour, grids = None, False, []
+    for sample in spread(task.train, min(_SURVEY_IMAGES, max(8, int(_SURVEY_PIXELS / area)))):
+        task.monitor.progress(0, "Looking at the images")
+        pixels = read_pixels(sample)
+        if pixels.dtype != np.uint8:
+            white = max(white or 0, white_level(pixels))
+        pixels = preprocess(pixels, task.settings.preprocessing, white_of(pixels, white))
+        # Grey pictures are often stored as RGB.
+        colour = colour or (pixels.ndim == 3 and bool((pixels[..., 1:] != pixels[..., :1]).any()))
+        grids.append(pixels[:: len(pixels) // 64 + 1, :: pixels.shape[1] // 64 + 1].flatten())
+    levels = np.concatenate([grid / white_of(grid, white) for grid in grids])
+    found = {"channels": 3 if colour else 1, "white": white, "mean": levels.mean(), "std": max(levels.std(), 1e-4)}
+    return InputSpec(**found | fixed)
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    pixels: Pixels
+    white: int
+    labels: Labels  # in the coordinates of `pixels`
+
+
+class Images:
+    """One split, prepared for the network. Images beyond the cache's size are read again each time."""
+
+    def __init__(self, samples: Sequence[Sample], steps: Sequence[PreprocessingStep], spec: InputSpec) -> None:
+        self.samples, self.spec, self._steps = samples, spec, steps
+        self.labels = [labels_of(sample) for sample in samples]
+        self._cache: dict[int, Prepared] = {}
+        self._room = min(CACHE_BYTES, psutil.virtual_memory().available // 8)
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __getitem__(self, index: int) -> Prepared:
+        if index in self._cache:
+            return self._cache[index]
+        sample, labels = self.samples[index], self.labels[index]
+        pixels, white = prepare(read_pixels(sample), self._steps, self.spec)
+        shapes = resize_shapes(labels.shapes, sample.size, size_of(pixels))
+        prepared = Prepared(pixels, white, replace(labels, shapes=shapes))
+        if pixels.nbytes <= self._room:
+            self._room -= pixels.nbytes
+            self._cache[index] = prepared
+        return prepared
+
+
+def stack(planes: Iterator[Floats], count: int) -> torch.Tensor:
+    first = next(planes)
+    require_memory(4 * count * first.nbytes)
+    return torch.from_numpy(np.stack([first, *planes])).contiguous(memory_format=torch.channels_last)
+
+
+def balanced_pool(classes: Sequence[Collection[str]]) -> NDArray[np.int64]:
+    """Indices of images to draw from, given each one's classes. Those with a rare class come several times.
+
+    The square root is repeat-factor sampling (Gupta et al., LVIS, 2019). Good parts count as one more class.
+    """
+    kinds: list[Collection[str]] = [names or {""} for names in classes]
+    counts = Counter(name for names in kinds for name in names)
+    most = max(counts.values())
+    # Good parts are never repeated: every image has background to learn from.
+    repeats = [round(math.sqrt(most / min((counts[name] for name in names), default=most))) for names in classes]
+    return np.repeat(np.arange(len(classes)), np.minimum(repeats, _MOST_REPEATS))

@@ -1,0 +1,215 @@
+"""The one training loop. A recipe gives it a `Lesson`; it leaves the network with the weights that did best on val."""
+
+import itertools
+import math
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import fmean
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from flawline.errors import UserError
+from flawline.nets.checkpoint import Position, Weights, changing_weights, copy_of, load_checkpoint, save_checkpoint
+from flawline.nets.curves import Plot, plotting
+from flawline.nets.hardware import Hardware, watching_memory
+from flawline.nets.schedule import SGD_RATE_FACTOR, Budget, make_optimiser, rate_factor
+from flawline.recipes import CHECKPOINT_FILE, Task
+
+CHECKPOINT_SECONDS = 30
+_VALIDATIONS = 10
+_VALIDATION_SHARE = 0.08  # of a timed run
+_LOSS_POINTS = 200
+_EARLY_STEPS = 3
+_DIVERGED = 100  # times the loss of the first steps
+_GRADIENT_NORM = 10
+_GPU_LOADERS = 8
+
+
+@dataclass(frozen=True)
+class Validation:
+    score: float  # higher is better
+    values: Mapping[str, float]  # for the curves
+
+
+class Lesson(Protocol):
+    """What a recipe gives the loop."""
+
+    network: nn.Module
+    pool: NDArray[np.int64]  # indices of train images, each as often as it is to be drawn
+    batch_size: int  # this and the rate apply when their settings are on auto
+    rate: float
+
+    def batch(self, indices: Sequence[int], rng: Generator) -> tuple[Tensor, ...]:
+        """Runs ahead on another thread, and must take all its randomness from `rng`."""
+
+    def loss(self, *batch: Tensor) -> Tensor: ...
+
+    def validate(self) -> Validation: ...
+
+
+def train(lesson: Lesson, task: Task, hardware: Hardware) -> Mapping[str, Any]:
+    """Gives facts about the training for the model's origin."""
+    with hardware.holding(lesson.network):
+        return _Training(lesson, task, hardware).run()
+
+
+class _Training:
+    def __init__(self, lesson: Lesson, task: Task, hardware: Hardware) -> None:
+        self.lesson, self.task, self.hardware = lesson, task, hardware
+        self.network, self.settings, self.monitor = lesson.network, task.settings, task.monitor
+        self.batch_size = self.settings.batch or min(lesson.batch_size, len(task.train))
+        self.rate = self.settings.rate or lesson.rate * (SGD_RATE_FACTOR if self.settings.optimiser == "sgd" else 1)
+        self.steps_per_epoch = len(task.train) / self.batch_size
+        self.budget = Budget.of(self.settings, self.steps_per_epoch)
+        self.optimiser = make_optimiser(self.network, self.settings.optimiser)
+        self.scaler = torch.GradScaler(hardware.device.type, enabled=hardware.half == torch.float16)
+        self.checkpoint = task.work / CHECKPOINT_FILE
+        self.at = Position()
+        self.best: Weights = {}
+
+    @property
+    def epoch(self) -> float:
+        return self.at.step / self.steps_per_epoch
+
+    @property
+    def spent(self) -> float:
+        return self.budget.spent(self.at.step, self.at.seconds)
+
+    def run(self) -> Mapping[str, Any]:
+        precision = "mixed" if self.hardware.half else "full"
+        chosen = {"batch": self.batch_size, "rate": self.rate, "precision": precision}
+        choose(self.task, **chosen)
+        self.monitor.log(f"Training on {self.hardware}")
+        self._resume()
+        with plotting(self.task, self.at.step and self.at.step + 1) as plot, closing(self._batches()) as batches:
+            self._learn(batches, plot)
+            if self.at.validated_step < self.at.step:
+                self._validate(plot)
+        self.network.load_state_dict(self.best, strict=False)
+        self.monitor.log(f"Keeping step {self.at.best_step} of {self.at.step}, the best on val")
+        if self.budget.timed:
+            self.monitor.chose({"steps": self.at.step, "minutes": None})
+        return {"steps": self.at.step, "best_step": self.at.best_step, "hardware": str(self.hardware)}
+
+    def _learn(self, batches: Iterator[tuple[Tensor, ...]], plot: Plot) -> None:
+        at, first_step = self.at, self.at.step
+        started = time.monotonic() - at.seconds
+        saved, plotted, losses = at.seconds, self.spent, []
+        self.network.train()
+        while self.spent < 1 and at.validations_since_best < (self.settings.patience or math.inf):
+            rate = self.rate * rate_factor(self.settings, at.step, self.epoch, self.spent)
+            losses.append(self._step(next(batches), rate, first=at.step == first_step))
+            at.step, at.seconds = at.step + 1, time.monotonic() - started
+            self._check_loss(losses[-1])
+            self.monitor.progress(self.spent, f"Epoch {math.ceil(self.epoch)}, loss {losses[-1]:.3f}")
+            if self.spent >= min(1, plotted + 1 / _LOSS_POINTS):
+                plot(at.step, self.epoch, at.seconds, {"loss": fmean(losses), "rate": rate})
+                plotted, losses = self.spent, []
+            if self._validation_is_due():
+                self._validate(plot)
+            if at.seconds - saved >= CHECKPOINT_SECONDS:
+                save_checkpoint(self.checkpoint, at, self.network, self.optimiser, self.best)
+                self.monitor.checkpoint(self.checkpoint)
+                saved = at.seconds
+        if self.spent < 1:
+            self.monitor.log(f"Stopping early: no better score in {at.validations_since_best} validations")
+
+    def _step(self, batch: tuple[Tensor, ...], rate: float, first: bool) -> float:
+        for group in self.optimiser.param_groups:
+            group["lr"] = rate
+        with self.hardware.autocast(), watching_memory() if first else nullcontext():
+            loss = self.lesson.loss(*(part.to(self.hardware.device, non_blocking=True) for part in batch))
+        self.optimiser.zero_grad()
+        self.scaler.scale(loss).backward()
+        self.scaler.unscale_(self.optimiser)
+        nn.utils.clip_grad_norm_(self.network.parameters(), _GRADIENT_NORM, foreach=True)
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        return loss.item()
+
+    def _check_loss(self, loss: float) -> None:
+        if self.at.step <= _EARLY_STEPS and not self.at.early_loss:
+            self.at.early_loss = max(loss, 1)
+        if not loss <= _DIVERGED * self.at.early_loss or math.isinf(loss):  # also true of NaN
+            raise UserError(
+                f"Training diverged: the loss reached {loss:.3g} at step {self.at.step}. Lower the learning rate "
+                f"(rate) from {self.rate:g} to {self.rate / 10:g} or less."
+            )
+
+    def _batches(self) -> Any:
+        """Batches made ahead of time. Each depends only on the seed and its step, so a resumed run repeats them."""
+        pool, size, seed = self.lesson.pool, self.batch_size, self.settings.seed
+
+        @lru_cache(2)
+        def order(turn: int) -> list[int]:
+            return np.random.default_rng((seed, 0, turn)).permutation(pool).tolist()
+
+        def make(step: int) -> tuple[Tensor, ...]:
+            draws = (divmod(draw, len(pool)) for draw in range(step * size, (step + 1) * size))
+            return self.lesson.batch(
+                [order(turn)[place] for turn, place in draws], np.random.default_rng((seed, 1, step))
+            )
+
+        loaders = _GPU_LOADERS if self.hardware.gpu else 1
+        with ThreadPoolExecutor(loaders) as threads:
+            futures = (threads.submit(make, step) for step in itertools.count(self.at.step))
+            waiting = deque(itertools.islice(futures, loaders))
+            for future in futures:
+                waiting.append(future)
+                yield waiting.popleft().result()
+
+    def _validation_is_due(self) -> bool:
+        at = self.at
+        steps = at.step - at.validated_step
+        # Predicting costs about a quarter of learning, so this keeps validation to a small part of a short run.
+        if steps * self.batch_size < min(2 * len(self.task.val), len(self.task.train)):
+            return False
+        if self.budget.timed and at.validating_seconds > _VALIDATION_SHARE * at.seconds:
+            return False
+        if self.settings.patience:
+            return steps >= self.steps_per_epoch
+        return int(self.spent * _VALIDATIONS) > int(at.validated_spent * _VALIDATIONS)
+
+    def _validate(self, plot: Plot) -> None:
+        at, started = self.at, time.monotonic()
+        self.network.eval()
+        with torch.no_grad():
+            result = self.lesson.validate()
+        self.network.train()
+        if not math.isfinite(result.score):
+            self._check_loss(math.nan)
+        at.validations_since_best = 0 if result.score > at.best_score else at.validations_since_best + 1
+        if result.score >= at.best_score:  # of equals, the one that has learnt longer
+            at.best_score, at.best_step, self.best = result.score, at.step, copy_of(changing_weights(self.network))
+        at.validated_step, at.validated_spent = at.step, self.spent
+        at.validating_seconds += time.monotonic() - started
+        plot(at.step, self.epoch, at.seconds, result.values)
+        figures = ", ".join(f"{name} {value:.3f}" for name, value in result.values.items())
+        self.monitor.log(f"Step {at.step} (epoch {self.epoch:.1f}) on val: {figures}")
+
+    def _resume(self) -> None:
+        if not self.checkpoint.exists():
+            return
+        try:
+            self.at, self.best = load_checkpoint(self.checkpoint, self.network, self.optimiser)
+        except (SafetensorError, ValueError) as error:
+            self.monitor.warn(f"The checkpoint cannot be used ({error}), so training starts again.")
+        else:
+            self.monitor.log(f"Resuming from step {self.at.step}")
+
+
+def choose(task: Task, **values: Any) -> None:
+    """Report the values of those settings that were not given just so."""
+    given = task.settings.model_dump(mode="json")
+    task.monitor.chose({name: value for name, value in values.items() if given[name] != value})

@@ -1,0 +1,53 @@
+"""Finding pretrained weights. There is no way from here to a network that starts from scratch."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import timm
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from timm.models import PretrainedCfg
+
+from flawline.errors import UserError
+
+FOLDER_VARIABLE = "FLAWLINE_WEIGHTS"
+_HUB_FILE = "model.safetensors"
+
+
+class WeightsError(UserError):
+    pass
+
+
+def describe(backbone: str) -> PretrainedCfg:
+    """timm's record of a backbone's weights. A name without a tag gets timm's default one."""
+    try:
+        record = timm.get_pretrained_cfg(backbone)
+    except RuntimeError:  # an unknown tag
+        record = None
+    if not record or not record.hf_hub_id:
+        raise UserError(f"timm has no pretrained backbone named {backbone!r}. One that it has is resnet18.a1_in1k.")
+    return record
+
+
+def full_name(backbone: str) -> str:
+    record = describe(backbone)
+    return ".".join(filter(None, (record.architecture, record.tag)))
+
+
+def find_weights(backbone: str, log: Callable[[str], None]) -> Path:
+    """The file from the weights folder, else from Hugging Face's cache, and only then from the network."""
+    name, repository = full_name(backbone), str(describe(backbone).hf_hub_id)
+    if (folder := os.environ.get(FOLDER_VARIABLE)) and (path := Path(folder, f"{name}.safetensors")).is_file():
+        return path
+    if isinstance(cached := try_to_load_from_cache(repository, _HUB_FILE), str):
+        return Path(cached)
+    log(f"Downloading the pretrained weights of {name} from Hugging Face")
+    try:
+        return Path(hf_hub_download(repository, _HUB_FILE))
+    except Exception as error:  # the hub's, the HTTP client's and the disk's errors share no other base
+        raise WeightsError(
+            f"The pretrained weights of {name} could not be downloaded ({type(error).__name__}), and Flawline does "
+            f"not train without them. On a computer with internet access, download {_HUB_FILE} from the Hugging Face "
+            f"repository {repository}, save it as {name}.safetensors in a folder here, and set {FOLDER_VARIABLE} "
+            "to that folder."
+        ) from error
