@@ -53,8 +53,7 @@ def move_bounds(box: Box, matrix: Matrix) -> Box:
 
 def warp_pixels(pixels: Pixels, matrix: Matrix, size: Size, fill: tuple[int, ...] = (0,)) -> Pixels:
     """A new image of `size`; `fill` stands where the source has no pixels."""
-    (a, b, _), (c, d, _), _ = matrix.tolist()
-    scales = math.hypot(a, c), math.hypot(b, d)
+    scales = _scales(matrix)
     if min(scales) < _ALIASING_SCALE:
         source = size_of(pixels)
         width, height = (max(1, round(side * min(scale, 1))) for side, scale in zip(source, scales, strict=True))
@@ -87,6 +86,11 @@ def move_shapes(shapes: Iterable[Shape], matrix: Matrix, size: Size, *, box_corn
 def resize_shapes(shapes: Iterable[Shape], source: Size, target: Size) -> tuple[Shape, ...]:
     """Shapes of an image of size `source`, on the same image at size `target`."""
     return tuple(shapes) if source == target else move_shapes(shapes, resizing(source, target), target)
+
+
+def _scales(matrix: Matrix) -> tuple[float, float]:
+    (a, b, _), (c, d, _), _ = matrix.tolist()
+    return math.hypot(a, c), math.hypot(b, d)
 
 
 def _extras(shape: Shape) -> dict[str, Any]:
@@ -128,8 +132,10 @@ def _move_mask(shape: Shape, matrix: Matrix, size: Size) -> list[Shape]:
     bitmap, origin = rasterise(shape, (int(shape.bbox[2]), int(shape.bbox[3])))
     if width < 1 or height < 1 or not bitmap.size:
         return []
-    to_crop = shift(-left, -top) @ matrix @ shift(*origin)
-    cover = warp_pixels(bitmap.view(np.uint8) * np.uint8(255), to_crop, (width, height))
+    margin = int(1 / min(_scales(matrix)))  # one output pixel, for a thin mask to be averaged into
+    padded = cv2.copyMakeBorder(bitmap.view(np.uint8) * np.uint8(255), *[margin] * 4, cv2.BORDER_CONSTANT)
+    to_crop = shift(-left, -top) @ matrix @ shift(origin[0] - margin, origin[1] - margin)
+    cover = warp_pixels(padded, to_crop, (width, height))
     # Half of the peak, not of 255: a hairline crack keeps its mask when the image shrinks.
     mask = mask_from_bitmap(shape.label, cover > cover.max() // 2, (left, top), **_extras(shape))
     return [mask] if mask else []
