@@ -1,13 +1,14 @@
 """A timm network as a source of feature maps, with pretrained weights or those of an earlier model."""
 
+import logging
 from pathlib import Path
 from typing import Self
 
 import timm
 import torch
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
-from timm.models import adapt_input_conv
+from timm.models import FeatureListNet, adapt_input_conv
 from torch import Tensor, nn
 
 from flawline.errors import UserError
@@ -18,6 +19,8 @@ from flawline.vision.shapes import Size
 
 DEFAULT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 CLASS_LAYER = "class_scores"  # the name of every layer that has one row for each class
+
+logging.getLogger("timm").setLevel(logging.ERROR)  # it warns of the ImageNet head, which is left out on purpose
 
 
 class Backbone(nn.Module):
@@ -30,6 +33,11 @@ class Backbone(nn.Module):
             self.body = timm.create_model(name, features_only=True, in_chans=channels, **(source if weights else {}))
         except (RuntimeError, SafetensorError) as error:
             raise UserError(f"The backbone {name} could not be built from its weights: {error!s:.300}") from error
+        # timm loads strictly only where it wraps a whole network: elsewhere a wrong file would leave random weights.
+        if weights and type(self.body).__module__ != FeatureListNet.__module__:
+            with safe_open(weights, "pt") as file:
+                if dict(self.body.named_parameters()).keys() - file.keys():
+                    raise UserError(f"{weights.name} does not hold the weights of {name}. Download it again.")
         self.widths: list[int] = self.body.feature_info.channels()
         self.strides: list[int] = self.body.feature_info.reduction()
         self._channels = channels

@@ -11,15 +11,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from flawline.nets.backbone import Backbone, inherit, load_backbone
+from flawline.nets.classifying import MOST_VAL_IMAGES, Targets, input_size
 from flawline.nets.data import Images, balanced_pool, spread, stack, survey
 from flawline.nets.export import export
 from flawline.nets.hardware import Hardware, explaining_memory
-from flawline.nets.image_classes import MOST_VAL_IMAGES, Targets, input_size
 from flawline.nets.loop import Validation, choose, train
 from flawline.nets.weights import describe
 from flawline.recipes import Task
 from flawline.recipes.settings import ClassifierSettings
-from flawline.recipes.targets import class_shares
+from flawline.recipes.targets import image_classes
 from flawline.vision.augmentation.apply import augment
 from flawline.vision.augmentation.steps import AugmentationStep, BrightnessContrast, Flip
 from flawline.vision.predictor_input import Floats, normalise
@@ -93,7 +93,7 @@ class _Lesson:
         backbone.freeze(len(backbone.strides) if settings.frozen else settings.frozen_layers)
         self.train = Images(task.train, settings.preprocessing, spec)
         self.val = Images(spread(task.val, MOST_VAL_IMAGES), settings.preprocessing, spec)
-        self.pool = balanced_pool([class_shares(labels).keys() or {""} for labels in self.train.labels])
+        self.pool = balanced_pool([image_classes(labels) or {""} for labels in self.train.labels])
         self.images_at_once = int(np.clip(_BATCH_PIXELS // math.prod(self.size), 4, 16)) * (2 if hardware.gpu else 1)
         self.batch_size = 32 if settings.frozen else self.images_at_once
         self.rate = 1e-3 if settings.frozen else 5e-4

@@ -50,4 +50,5 @@ def export(
         **task.origin,
     }
     steps = task.settings.preprocessing
+    card.setdefault("thresholds", {one.name: 0 for one in task.classes})
     ModelCard(task=kind, classes=task.classes, preprocessing=steps, input=spec, origin=origin, **card).write(task.out)

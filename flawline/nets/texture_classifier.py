@@ -13,11 +13,11 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from torch import Tensor, nn
 
+from flawline.nets.classifying import MOST_VAL_IMAGES, Targets, input_size
 from flawline.nets.curves import plotting
 from flawline.nets.data import read_pixels, spread, survey
 from flawline.nets.export import export
 from flawline.nets.hardware import explaining_memory
-from flawline.nets.image_classes import MOST_VAL_IMAGES, Targets, input_size
 from flawline.nets.loop import choose
 from flawline.recipes import Task
 from flawline.recipes.settings import DEFAULT_MINUTES, TextureSettings

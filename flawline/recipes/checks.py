@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from flawline.errors import UserError
 from flawline.recipes.table import Recipe
-from flawline.recipes.targets import class_shares, teaches_detector
+from flawline.recipes.targets import image_classes, teaches_detector
 from flawline.vision.samples import ClassSpec, Labels
 
 FEWEST_TRAIN_IMAGES = 8
@@ -56,16 +56,16 @@ def _check_detector(
 def _check_classifier(
     classes: Sequence[ClassSpec], train: Sequence[Labels], val: Sequence[Labels]
 ) -> tuple[list[str], set[str], set[str]]:
-    targets = [class_shares(labels) for labels in train]
-    in_train = {name for shares in targets for name in shares}
+    targets = [image_classes(labels) for labels in train]
+    in_train = {name for answers in targets for name in answers}
     if len(in_train) + (not all(targets)) < 2:
         raise UserError(
             "A classifier needs two kinds of image to tell apart, and the train split has one. "
             "Add good parts or another class."
         )
-    mixed = sum(len(shares) > 1 for shares in targets)
+    mixed = sum(len(labels.classes) > 1 for labels in train)
     warning = f"A classifier gives each image one class, and {mixed} of the train images show several."
-    return [warning] if mixed else [], in_train, {name for labels in val for name in class_shares(labels)}
+    return [warning] if mixed else [], in_train, {name for labels in val for name in image_classes(labels)}
 
 
 def _listed(names: Iterable[str]) -> str:

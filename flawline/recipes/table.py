@@ -21,7 +21,7 @@ class Recipe:
     description: str
     task: TaskKind
     settings: type[Settings]
-    fit: str  # dotted path, so that reading this table loads no torch
+    fit: str  # as module:function, so that reading this table loads no torch
     can_start_from_model: bool = True
 
     def parse(self, values: Mapping[str, Any]) -> Settings:
@@ -48,7 +48,7 @@ RECIPES = {
             "Finds defects as boxes. A small pretrained network that trains in minutes on a CPU.",
             "detection",
             FastDetectorSettings,
-            "flawline.nets.fast_detector.fit",
+            "flawline.nets.fast_detector:fit",
         ),
         Recipe(
             "classifier",
@@ -56,7 +56,7 @@ RECIPES = {
             "Gives each image one class. A pretrained network, fine-tuned or frozen, under a new head.",
             "classification",
             ClassifierSettings,
-            "flawline.nets.classifier.fit",
+            "flawline.nets.classifier:fit",
         ),
         Recipe(
             "texture-classifier",
@@ -64,7 +64,7 @@ RECIPES = {
             "Gives each image one class from GLCM or HOG features. The baseline that shows whether a network pays.",
             "classification",
             TextureSettings,
-            "flawline.nets.texture_classifier.fit",
+            "flawline.nets.texture_classifier:fit",
             can_start_from_model=False,
         ),
     )

@@ -53,7 +53,7 @@ class ModelCard(_Checked):
     classes: tuple[ClassSpec, ...] = Field(min_length=1, max_length=MAX_CLASSES)
     preprocessing: Preprocessing = []
     input: InputSpec
-    thresholds: Mapping[str, Annotated[float, Field(ge=0, le=1)]] = {}  # a classifier needs none
+    thresholds: Mapping[str, Annotated[float, Field(ge=0, le=1)]]
     backbone: str | None = Field(None, pattern=BACKBONE_PATTERN, max_length=100)
     origin: Mapping[str, Any] = {}
 
@@ -66,10 +66,8 @@ class ModelCard(_Checked):
         names = self.names
         if len(set(names)) < len(names) or not all(0 < len(name) <= MAX_CLASS_NAME for name in names):
             raise ValueError(f"class names must differ and have 1 to {MAX_CLASS_NAME} characters")
-        if unknown := self.thresholds.keys() - set(names):
-            raise ValueError(f"thresholds names {min(unknown)!r:.80}, which is not a class")
-        if self.task == "detection" and len(self.thresholds) < len(names):
-            raise ValueError("a detector needs a threshold for each class")
+        if set(self.thresholds) != set(names):
+            raise ValueError("thresholds must name each class and no other")
         if (self.task == "classification") != (self.input.size is not None):
             raise ValueError("a classifier needs input.size, and a detector takes none")
         if self.task == "detection" and self.input.features:

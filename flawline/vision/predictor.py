@@ -30,7 +30,7 @@ class Predictor:
         """`threads` is how many cores one prediction may use; 0 is all."""
         self.card = read_card(folder)
         self._names = self.card.names
-        self._thresholds = np.array([self.card.thresholds.get(name, np.nan) for name in self._names])
+        self._thresholds = np.array([self.card.thresholds[name] for name in self._names])
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = _ONLY_FATAL_LOGS
@@ -54,8 +54,8 @@ class Predictor:
         size = pixels.shape[1], pixels.shape[0]
         spec = self.card.input
         pixels, white = prepare(pixels, self.card.preprocessing, spec)
-        floors = self._thresholds if min_score is None else np.full_like(self._thresholds, min_score)
         if self.card.task == "detection":
+            floors = self._thresholds if min_score is None else np.full_like(self._thresholds, min_score)
             return Labels(shapes=find_boxes(self._run, pixels, white, spec, size, self._names, floors))
         values = normalise(pixels, white, spec)
         if spec.features:
@@ -63,7 +63,7 @@ class Predictor:
 
             values = FEATURES[spec.features](values[0])
         (scores,) = self._run(values)
-        return Labels(tags=find_tags(scores, self._names, floors))
+        return find_tags(scores, self._names, self._thresholds, min_score)
 
     def _run(self, values: Floats) -> Sequence[Floats]:
         try:

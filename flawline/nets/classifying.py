@@ -12,11 +12,11 @@ from flawline.errors import UserError
 from flawline.nets.data import labels_of, shape_sizes, typical_size
 from flawline.nets.loop import Validation
 from flawline.recipes import Task
-from flawline.recipes.targets import class_shares
+from flawline.recipes.targets import image_classes
 from flawline.vision.metrics.validation import score_classification
 from flawline.vision.model_folder import MAX_INPUT_SIDE
 from flawline.vision.predictor_tags import find_tags
-from flawline.vision.samples import Labels, Sample
+from flawline.vision.samples import Sample
 from flawline.vision.shapes import Size
 
 MOST_VAL_IMAGES = 2000
@@ -53,14 +53,14 @@ class Targets:
     def of(self, samples: Sequence[Sample]) -> Tensor:
         table = np.zeros((len(samples), len(self.names) + 1), np.float32)
         for row, sample in zip(table, samples, strict=True):
-            shares = class_shares(labels_of(sample))
-            row[[self._numbers[name] for name in shares] or -1] = list(shares.values()) or 1
+            answers = [self._numbers[name] for name in image_classes(labels_of(sample))] or [-1]
+            row[answers] = 1 / len(answers)
         return torch.from_numpy(table[:, : self.outputs])
 
     def judge(self, logits: Tensor, samples: Sequence[Sample]) -> Validation:
         """Accuracy and the mean F1 of the classes decide; they move in steps, so the loss breaks their ties."""
         logits = logits.float().cpu()
-        predicted = [Labels(tags=find_tags(scores, self.names)) for scores in logits.softmax(1).numpy()]
+        predicted = [find_tags(scores, self.names, np.zeros(len(self.names))) for scores in logits.softmax(1).numpy()]
         scores = score_classification([labels_of(sample) for sample in samples], predicted, self.names)
         accuracy, loss = scores.accuracy or 0.0, functional.cross_entropy(logits, self.of(samples)).item()
         score = (accuracy + (scores.macro_f1 or 0.0)) / 2 - 0.05 * loss
