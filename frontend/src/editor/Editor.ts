@@ -1,0 +1,221 @@
+import type { Point, Shape, Size, Tag } from "@/shapes/types";
+import { within } from "./geometry/build";
+import { withMarks, type Labels } from "./saving/changes";
+import type { Draft } from "./saving/Draft";
+import { Store } from "./Store";
+import { TOOLS, type ToolName } from "./tools";
+import type { Edit, Input, Scene, Step } from "./tools/machine";
+import type { Picture } from "./view/Picture";
+import { PLAIN, type Tone } from "./view/tone";
+
+export type LabelClass = { id: number; name: string; colour: string; description: string; defect: boolean };
+export type Pin = { at: Point; text: string };
+export type Hint =
+  "needsClass" | "notGood" | "nothingToConfirm" | "nothingToCopy" | "lastImage" | "firstImage" | "notSaved";
+
+/** The image on the screen. */
+export type Sheet = { draft: Draft; picture: Picture };
+
+type State = {
+  sheet: Sheet | null;
+  labels: Labels;
+  /** False for a role that may only look, and while another image is on its way. */
+  editable: boolean;
+  classes: readonly LabelClass[];
+  classId: number | undefined;
+  tool: ToolName;
+  brush: number;
+  gesture: Pick<Step, "next" | "preview" | "hover" | "cursor">;
+  selected: readonly Shape[];
+  hidden: readonly Shape[];
+  locked: readonly Shape[];
+  /** In image pixels. */
+  pointer: Point | null;
+  /** The arrows move the pointer and Enter clicks. */
+  keyboardPointer: boolean;
+  /** Set while a click is to choose a place instead of drawing. */
+  picking: ((place: Point | null) => void) | null;
+  pins: readonly Pin[];
+  scale: number;
+  tone: Tone;
+  peek: boolean;
+  hint: { name: Hint } | null;
+  dialog: "help" | "history" | null;
+};
+
+/** How near the pointer must be to touch something, in screen pixels. */
+const REACH = 6;
+const NO_LABELS: Labels = { labelled: false, shapes: [], tags: [], attributes: {} };
+
+/** What the labeller is doing. It knows neither React nor the canvas. */
+export class Editor extends Store<State> {
+  private leaveDraft?: () => void;
+
+  constructor() {
+    super({
+      sheet: null,
+      labels: NO_LABELS,
+      editable: false,
+      classes: [],
+      classId: undefined,
+      tool: "box",
+      brush: 12,
+      gesture: {},
+      selected: [],
+      hidden: [],
+      locked: [],
+      pointer: null,
+      keyboardPointer: false,
+      picking: null,
+      pins: [],
+      scale: 1,
+      tone: PLAIN,
+      peek: false,
+      hint: null,
+      dialog: null,
+    });
+  }
+
+  show(sheet: Sheet | null): void {
+    this.interrupt();
+    this.leaveDraft?.();
+    const sameDepth = sheet?.picture.depth === this.state.sheet?.picture.depth;
+    const tone = sameDepth ? this.state.tone : { ...this.state.tone, window: null };
+    const labels = sheet?.draft.state.labels ?? NO_LABELS;
+    this.set({ sheet, labels, tone, selected: [], hidden: [], locked: [], hint: null });
+    this.leaveDraft = sheet?.draft.subscribe(() => this.follow(sheet.draft.state.labels));
+  }
+
+  get size(): Size {
+    return this.state.sheet?.picture.size ?? [1, 1];
+  }
+
+  /** The class of new shapes. */
+  get label(): Tag | undefined {
+    const { classes, classId } = this.state;
+    const chosen = classes.find(({ id }) => id === classId);
+    return chosen && { class: chosen.name, class_id: chosen.id };
+  }
+
+  /** The shapes that are neither hidden nor locked. */
+  get reachable(): readonly Shape[] {
+    const { labels, hidden, locked } = this.state;
+    return without(labels.shapes, [...hidden, ...locked]);
+  }
+
+  get reach(): number {
+    return REACH / this.state.scale;
+  }
+
+  get tool(): ToolName {
+    return this.state.editable ? this.state.tool : "pan";
+  }
+
+  /** An input from the mouse, or from the keyboard in its place. */
+  point(input: Extract<Input, { at: Point }>): void {
+    const { picking } = this.state;
+    this.set({ pointer: input.at });
+    if (!picking) return this.input(input);
+    if (input.type !== "down") return;
+    this.set({ picking: null });
+    picking(within(input.at, this.size));
+  }
+
+  input(input: Input): void {
+    const { gesture, selected, brush } = this.state;
+    const tool = TOOLS[this.tool];
+    if (input.type === "down" && tool.needsClass && !this.label) return this.hint("needsClass");
+    const label = this.label ?? { class: "" };
+    const scene: Scene = { size: this.size, shapes: this.reachable, selected, label, reach: this.reach, brush };
+    const { commit, select, ...rest } = (gesture.next ?? tool.start)(input, scene);
+    this.set({ gesture: rest });
+    if (commit) this.commit(commit, select);
+    else if (select) this.set({ selected: select });
+  }
+
+  /** Ends the gesture, keeping a polygon or a stroke that is under way. */
+  interrupt(): void {
+    if (this.state.gesture.next) this.input({ type: "finish" });
+    this.state.picking?.(null);
+    this.set({ gesture: {}, picking: null });
+  }
+
+  take(tool: ToolName): void {
+    this.interrupt();
+    this.set({ tool });
+  }
+
+  commit({ remove, add }: Edit, select?: readonly Shape[]): void {
+    const successors = new Map(remove.map((shape, i) => [shape, add[i]]));
+    const kept = this.state.labels.shapes.flatMap((shape) =>
+      successors.has(shape) ? (successors.get(shape) ?? []) : shape,
+    );
+    this.change({ shapes: [...kept, ...without(add, kept)] });
+    // An edit that changes nothing leaves the old objects in place.
+    if (select && !without(select, this.state.labels.shapes).length) this.set({ selected: select });
+  }
+
+  change(marks: Partial<Labels>, good?: boolean): void {
+    const { sheet, labels, editable } = this.state;
+    if (editable) sheet?.draft.edit(withMarks(labels, marks, good));
+  }
+
+  /** Undoes or redoes. A shape that comes back in place of the selected one is selected, so brushing carries on. */
+  step(direction: "undo" | "redo"): void {
+    const { sheet, editable, labels, selected, gesture } = this.state;
+    if (!editable || gesture.next) return;
+    sheet?.draft.step(direction);
+    if (selected.length) this.set({ selected: without(this.reachable, labels.shapes) });
+  }
+
+  /** Chooses the class of new shapes, and gives it to the selected ones. */
+  chooseClass(classId: number): void {
+    this.set({ classId });
+    const { selected, gesture } = this.state;
+    const add = selected.map((shape) => ({ ...shape, ...this.label }));
+    if (add.length && !gesture.next) this.commit({ remove: selected, add }, add);
+  }
+
+  toggleTag(tag: Tag): void {
+    const { tags } = this.state.labels;
+    const others = tags.filter(({ class_id }) => class_id !== tag.class_id);
+    this.change({ tags: others.length < tags.length ? others : [...tags, tag] });
+  }
+
+  /** Hides or locks the shapes, or undoes that if they all are. */
+  toggle(flag: "hidden" | "locked", shapes: readonly Shape[]): void {
+    const { [flag]: flagged, selected } = this.state;
+    const more = without(shapes, flagged);
+    this.set({
+      [flag]: more.length ? [...flagged, ...more] : without(flagged, shapes),
+      selected: without(selected, shapes),
+    });
+  }
+
+  /** Resolves with the place of the next click, or with null if the user cancels. */
+  pickPlace = (): Promise<Point | null> => {
+    this.interrupt();
+    return new Promise((picking) => this.set({ picking }));
+  };
+
+  hint(name: Hint): void {
+    this.set({ hint: { name } });
+  }
+
+  private follow(labels: Labels): void {
+    if (labels === this.state.labels) return;
+    const present = new Set(labels.shapes);
+    const { selected, gesture } = this.state;
+    this.set({
+      labels,
+      selected: selected.filter((shape) => present.has(shape)),
+      gesture: { ...gesture, hover: undefined },
+    });
+  }
+}
+
+export function without<T>(items: readonly T[], unwanted: readonly T[]): readonly T[] {
+  if (!unwanted.length) return items;
+  const set = new Set(unwanted);
+  return items.filter((item) => !set.has(item));
+}

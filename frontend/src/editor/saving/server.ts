@@ -1,0 +1,26 @@
+/** What saving needs from the server. */
+import type { Labels, Survivors } from "./changes";
+
+/** `digest` tells this image from one that has the same id in another data folder served at the same address. */
+export type ImageRef = { id: number; project: number; name: string; digest: string };
+export type Saved = { labels: Labels; etag: string; revision: number };
+
+export class Failure extends Error {
+  constructor(
+    /** Only a refusal needs the user to change something. The others pass. */
+    readonly kind: "unreachable" | "signedOut" | "serverFault" | "refused",
+    message = "",
+  ) {
+    super(message);
+  }
+}
+
+/** Each call throws a `Failure`. */
+export type Server = {
+  user(): Promise<number | undefined>;
+  image(id: number): Promise<ImageRef>;
+  load(id: number): Promise<Saved>;
+  /** Null if someone else has saved since `etag`. */
+  save(image: ImageRef, labels: Labels, etag: string): Promise<Saved | null>;
+  survivors(project: number): Promise<Survivors>;
+};

@@ -1,0 +1,208 @@
+import type { Bbox, Point, Size } from "@/shapes/types";
+import type { Editor, Sheet } from "../Editor";
+import { centre, encloses, extent, minus, plus, square, within } from "../geometry/build";
+import { preferences } from "../preferences";
+import { TOOLS } from "../tools";
+import { aim, frame, keepInSight, toImage, toScreen, visibleArea, zoom, type Camera } from "./camera";
+import { paintLive, paintStill, stillInputs } from "./layers";
+import { Painter } from "./Painter";
+import type { Picture } from "./Picture";
+
+const WHEEL_PIXELS_TO_DOUBLE = 400;
+
+/** Draws an editor into an element, and turns the pointer's events into the editor's inputs. */
+export class CanvasView {
+  private camera: Camera = { scale: 1, offset: [0, 0] };
+  private screen: Size;
+  /** Until the user zooms or pans, the image follows the window's size. */
+  private fitted = true;
+  private sheet: Sheet | null = null;
+  private still: CanvasRenderingContext2D;
+  private live: CanvasRenderingContext2D;
+  private drawn: unknown[] = [];
+  private frame = 0;
+  private panning: Point | null = null;
+  private stops: (() => void)[];
+  private leavePicture?: () => void;
+
+  constructor(
+    private element: HTMLElement,
+    private editor: Editor,
+  ) {
+    const layer = () =>
+      element.appendChild(document.createElement("canvas")).getContext("2d") as CanvasRenderingContext2D;
+    [this.still, this.live] = [layer(), layer()];
+    this.screen = [element.clientWidth, element.clientHeight];
+    const [observer, listening] = [new ResizeObserver(() => this.resize()), new AbortController()];
+    observer.observe(element);
+    this.listen(listening.signal);
+    const subscriptions = [editor.subscribe(this.update), preferences.subscribe(this.update)];
+    this.stops = [...subscriptions, () => observer.disconnect(), () => listening.abort()];
+    this.update();
+  }
+
+  destroy(): void {
+    [...this.stops, this.leavePicture].forEach((stop) => stop?.());
+    cancelAnimationFrame(this.frame);
+    this.element.replaceChildren();
+  }
+
+  fit(): void {
+    this.look(frame([0, 0, ...this.editor.size], this.screen));
+    this.fitted = true;
+  }
+
+  /** About the pointer, or the middle if it is elsewhere. */
+  zoomBy(factor: number): void {
+    const { pointer } = this.editor.state;
+    const place = pointer ? toScreen(this.camera, pointer) : this.middle;
+    this.look(zoom(this.camera, factor, place, this.editor.size, this.screen));
+  }
+
+  /** Fills the view with an area and some of its surroundings. */
+  zoomTo(area: Bbox): void {
+    const margin = Math.max(...extent(area).map((side) => side / 4), 16);
+    this.look(frame([area[0] - margin, area[1] - margin, area[2] + margin, area[3] + margin], this.screen));
+  }
+
+  centreOn = (at: Point): void => this.look(aim(this.camera.scale, at, this.middle));
+
+  /** Pans to an area unless it is all in view. */
+  reveal(area: Bbox): void {
+    if (!encloses(visibleArea(this.camera, this.screen), area)) this.centreOn(centre(area));
+  }
+
+  /** In screen pixels. */
+  panBy(by: Point): void {
+    this.look({ ...this.camera, offset: plus(this.camera.offset, by) });
+  }
+
+  /** Moves the pointer without a mouse, by image pixels. */
+  movePointer(by: Point): void {
+    const at = within(plus(this.editor.state.pointer ?? toImage(this.camera, this.middle), by), this.editor.size);
+    this.reveal(square(at, 0));
+    this.editor.point({ type: "move", at });
+  }
+
+  /** Spreads the values in view over black to white. */
+  stretch(): void {
+    const window = this.sheet?.picture.rangeIn(...this.onDevice(this.camera)) ?? null;
+    this.editor.set({ tone: { ...this.editor.state.tone, window } });
+  }
+
+  /** Fetches what another image needs for its first frame. */
+  prepare(picture: Picture): void {
+    picture.prepare(...this.onDevice(frame([0, 0, ...picture.size], this.screen)));
+  }
+
+  private get middle(): Point {
+    return centre([0, 0, ...this.screen]);
+  }
+
+  private onDevice({ scale, offset: [x, y] }: Camera): [Camera, Size] {
+    const ratio = devicePixelRatio;
+    const size = this.screen.map((side) => Math.round(side * ratio)) as [number, number];
+    return [{ scale: scale * ratio, offset: [x * ratio, y * ratio] }, size];
+  }
+
+  private look(camera: Camera): void {
+    this.camera = keepInSight(camera, this.editor.size, this.screen);
+    this.fitted = false;
+    this.editor.set({ scale: camera.scale });
+  }
+
+  private resize(): void {
+    this.screen = [this.element.clientWidth, this.element.clientHeight];
+    if (this.fitted) this.fit();
+    this.draw();
+  }
+
+  private update = (): void => {
+    const { sheet } = this.editor.state;
+    if (sheet !== this.sheet) {
+      const keep = preferences.state.keepZoom && String(sheet?.picture.size) === String(this.sheet?.picture.size);
+      this.sheet = sheet;
+      this.leavePicture?.();
+      const stops = [sheet?.picture.subscribe(this.update), sheet?.draft.subscribe(this.update)];
+      this.leavePicture = () => stops.forEach((stop) => stop?.());
+      if (!keep) this.fit();
+    }
+    this.frame ||= requestAnimationFrame(() => {
+      this.frame = 0;
+      this.draw();
+    });
+  };
+
+  private draw(): void {
+    const { editor, camera, screen, element, sheet } = this;
+    const [deviceCamera, deviceSize] = this.onDevice(camera);
+    const begin = (context: CanvasRenderingContext2D, under?: () => void) => {
+      const { canvas } = context;
+      if (canvas.width !== deviceSize[0] || canvas.height !== deviceSize[1]) [canvas.width, canvas.height] = deviceSize;
+      context.reset();
+      under?.();
+      context.scale(devicePixelRatio, devicePixelRatio);
+      return new Painter(context, camera, screen);
+    };
+    const inputs = [camera, screen, devicePixelRatio, preferences.state, ...stillInputs(editor)];
+    if (inputs.some((input, i) => input !== this.drawn[i])) {
+      this.drawn = inputs;
+      const drawPicture = () => sheet?.picture.draw(this.still, deviceCamera, deviceSize, editor.state.tone);
+      paintStill(begin(this.still, drawPicture), editor, preferences.state);
+      // For browser tests, and for scripts that drive the page.
+      const sharp = sheet?.picture.sharp;
+      Object.assign(element.dataset, { image: sheet?.draft.image.id, sharp, camera: [camera.scale, ...camera.offset] });
+    }
+    paintLive(begin(this.live), editor, preferences.state);
+    const { gesture, picking } = editor.state;
+    element.style.cursor = this.panning ? "grabbing" : picking ? "cell" : (gesture.cursor ?? TOOLS[editor.tool].cursor);
+  }
+
+  private listen(signal: AbortSignal): void {
+    const { element, editor } = this;
+    const on = <K extends keyof HTMLElementEventMap>(type: K, listener: (event: HTMLElementEventMap[K]) => void) =>
+      element.addEventListener(type, listener, { signal, passive: false });
+    const placeOf = ({ clientX, clientY }: MouseEvent): Point => {
+      const { left, top } = element.getBoundingClientRect();
+      return [clientX - left, clientY - top];
+    };
+    const send = (type: "down" | "move" | "up", event: MouseEvent) =>
+      editor.point({ type, at: toImage(this.camera, placeOf(event)), shift: event.shiftKey, alt: event.altKey });
+
+    on("pointerdown", (event) => {
+      if (!event.isPrimary) return;
+      element.setPointerCapture(event.pointerId);
+      if (event.button === 0 && (editor.tool !== "pan" || editor.state.picking)) send("down", event);
+      else this.panning = placeOf(event);
+      this.update();
+    });
+    on("pointermove", (event) => {
+      if (!event.isPrimary) return;
+      if (!this.panning) return send("move", event);
+      this.panBy(minus(placeOf(event), this.panning));
+      this.panning = placeOf(event);
+    });
+    on("pointerup", (event) => {
+      if (!event.isPrimary) return;
+      if (!this.panning) send("up", event);
+      this.panning = null;
+      this.update();
+    });
+    on("pointercancel", () => {
+      this.panning = null;
+      editor.interrupt();
+    });
+    on("pointerleave", () => editor.state.keyboardPointer || editor.set({ pointer: null }));
+    on("contextmenu", (event) => event.preventDefault());
+    // Keeps the middle button from starting the browser's own scrolling.
+    on("mousedown", (event) => event.button === 1 && event.preventDefault());
+    on("wheel", (event) => {
+      event.preventDefault();
+      const pixels = (event.deltaY || (event.shiftKey ? event.deltaX : 0)) * (event.deltaMode ? 33 : 1);
+      if (event.shiftKey) this.panBy([0, -pixels]);
+      else
+        this.look(zoom(this.camera, 2 ** (-pixels / WHEEL_PIXELS_TO_DOUBLE), placeOf(event), editor.size, this.screen));
+      send("move", event);
+    });
+  }
+}

@@ -1,0 +1,143 @@
+import { trace, traceLine } from "@/shapes/trace";
+import type { Bbox, Point, Shape, Size } from "@/shapes/types";
+import { extent, overlap, square } from "../geometry/build";
+import type { Handle } from "../geometry/handles";
+import { toScreen, visibleArea, type Camera } from "./camera";
+
+export type Look = { colour: string; name: string };
+type Style = { lookOf: (shape: Shape) => Look; bold?: boolean; fill?: boolean; names?: boolean; dashed?: boolean };
+
+const SHADOW = "rgb(0 0 0 / 55%)";
+const POINT_RADIUS = 4;
+const MOST_NAMES = 40;
+/** Above this many vertices in view, outlines are one device pixel wide, which browsers draw many times faster. */
+const MOST_BOLD_VERTICES = 1500;
+
+const paths = new WeakMap<Shape, Path2D>();
+const pathOf = (shape: Shape) => paths.get(shape) ?? (paths.set(shape, trace(shape)).get(shape) as Path2D);
+const vertices = (shape: Shape) => ("runs" in shape ? shape.runs.length : "points" in shape ? shape.points.length : 8);
+
+/** Draws one frame on one canvas. It takes image positions; widths are in screen pixels. */
+export class Painter {
+  constructor(
+    private context: CanvasRenderingContext2D,
+    private camera: Camera,
+    private screen: Size,
+  ) {}
+
+  shapes(all: readonly Shape[], { lookOf, bold, fill, names, dashed }: Style): void {
+    const { context, camera } = this;
+    const area = visibleArea(camera, this.screen);
+    const shapes = all.filter(({ bbox }) => overlap(bbox, area));
+    const crowded = shapes.reduce((sum, shape) => sum + vertices(shape), 0) > MOST_BOLD_VERTICES;
+    this.inImage(() => {
+      if (dashed) context.setLineDash([6 / camera.scale, 4 / camera.scale]);
+      context.lineWidth = 0.99 / (camera.scale * devicePixelRatio);
+      let current = "";
+      for (const shape of shapes) {
+        const { colour } = lookOf(shape);
+        if (colour !== current) context.strokeStyle = context.fillStyle = current = colour;
+        const path = shape.kind === "point" ? trace(shape, POINT_RADIUS / camera.scale) : pathOf(shape);
+        if (fill && shape.kind !== "polyline") {
+          context.globalAlpha = 0.3;
+          context.fill(path, "evenodd");
+          context.globalAlpha = 1;
+        }
+        if (crowded) context.stroke(path);
+        else this.outline(path, colour, bold ? 2.25 : 1.5);
+      }
+    });
+    if (names && shapes.length <= MOST_NAMES) for (const shape of shapes) this.name(shape.bbox, lookOf(shape));
+  }
+
+  line(points: readonly Point[], colour: string): void {
+    const path = new Path2D();
+    traceLine(path, points, false);
+    this.inImage(() => this.outline(path, colour, 1.5));
+    for (const point of points) this.dot(point, 2.5, "white");
+  }
+
+  marquee(bbox: Bbox): void {
+    this.inImage(() => {
+      this.context.setLineDash([4 / this.camera.scale]);
+      this.outline(trace({ kind: "box", bbox }), "white", 1);
+    });
+  }
+
+  handles(handles: readonly Handle[], colour: string): void {
+    const area = visibleArea(this.camera, this.screen);
+    for (const { at, role } of handles.filter((handle) => overlap(square(handle.at, 0), area))) {
+      this.dot(at, role === "insert" ? 2.5 : 3.5, role === "insert" || role === "rotate" ? colour : "white");
+    }
+  }
+
+  /** Two lines across the screen that stop short of the pointer, where the defect is. */
+  crosshair(at: Point): void {
+    const [[x, y], [width, height], gap] = [
+      toScreen(this.camera, at).map(Math.floor) as [number, number],
+      this.screen,
+      12,
+    ];
+    for (const [colour, shift] of [["rgb(0 0 0 / 30%)", 1] as const, ["rgb(255 255 255 / 55%)", 0] as const]) {
+      this.context.fillStyle = colour;
+      this.context.fillRect(0, y + shift, x - gap, 1);
+      this.context.fillRect(x + gap, y + shift, width, 1);
+      this.context.fillRect(x + shift, 0, 1, y - gap);
+      this.context.fillRect(x + shift, y + gap, 1, height);
+    }
+  }
+
+  ring(center: Point, radius: number, colour: string): void {
+    this.inImage(() =>
+      this.outline(trace({ kind: "circle", bbox: square(center, radius), center, radius }), colour, 1),
+    );
+  }
+
+  pin(at: Point, number: number): void {
+    const [x, y] = toScreen(this.camera, at);
+    this.dot(at, 2.5, "#ffd43b");
+    this.badge(String(number), [x + 5, y - 21], "#ffd43b");
+  }
+
+  private name(bbox: Bbox, { name, colour }: Look): void {
+    const [x, top] = toScreen(this.camera, [bbox[0], bbox[1]]);
+    const below = top + extent(bbox)[1] * this.camera.scale + 5;
+    this.badge(name, [Math.max(x, 0), top >= 21 ? top - 21 : below < this.screen[1] - 16 ? below : 2], colour);
+  }
+
+  private badge(text: string, [x, y]: Point, colour: string): void {
+    const { context } = this;
+    context.font = "500 11px system-ui, sans-serif";
+    context.fillStyle = "rgb(0 0 0 / 65%)";
+    context.fillRect(x, y, context.measureText(text).width + 11, 16);
+    context.fillStyle = colour;
+    context.fillRect(x, y, 3, 16);
+    context.fillStyle = "white";
+    context.fillText(text, x + 7, y + 12);
+  }
+
+  private dot(at: Point, radius: number, colour: string): void {
+    const { context } = this;
+    context.beginPath();
+    context.arc(...toScreen(this.camera, at), radius, 0, 2 * Math.PI);
+    Object.assign(context, { fillStyle: colour, strokeStyle: "black", lineWidth: 1 });
+    context.fill();
+    context.stroke();
+  }
+
+  /** With a dark edge, so that it shows on any grey. */
+  private outline(path: Path2D, colour: string, width: number): void {
+    const { context, camera } = this;
+    Object.assign(context, { strokeStyle: SHADOW, lineWidth: (width + 1.25) / camera.scale }).stroke(path);
+    Object.assign(context, { strokeStyle: colour, lineWidth: width / camera.scale }).stroke(path);
+  }
+
+  private inImage(draw: () => void): void {
+    const { context, camera } = this;
+    context.save();
+    context.transform(camera.scale, 0, 0, camera.scale, ...camera.offset);
+    context.miterLimit = 2;
+    draw();
+    context.restore();
+  }
+}

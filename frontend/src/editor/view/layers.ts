@@ -1,0 +1,53 @@
+/** What is drawn: a still layer with the resting shapes, and a live one with whatever follows the pointer. */
+import type { Shape, Tag } from "@/shapes/types";
+import { without, type Editor } from "../Editor";
+import { handles } from "../geometry/handles";
+import { brushCentre } from "../geometry/stroke";
+import type { Preferences } from "../preferences";
+import { keyOf } from "../saving/changes";
+import { TOOLS } from "../tools";
+import type { Look, Painter } from "./Painter";
+
+function looks({ state }: Editor): (mark: Tag | undefined) => Look {
+  const byId = new Map<number | undefined, Look>(state.classes.map((entry) => [entry.id, entry]));
+  return (mark) => byId.get(mark?.class_id) ?? { colour: "#ffffff", name: mark?.class ?? "" };
+}
+
+/** The still layer is drawn again only when one of these changes. */
+export function stillInputs({ state }: Editor): unknown[] {
+  const { sheet, labels, hidden, selected, gesture, classes, tone, peek } = state;
+  const lifted = without(gesture.preview?.remove ?? [], selected).length;
+  return [sheet, sheet?.picture.state, sheet?.draft.state.news, labels, hidden, selected, lifted, classes, tone, peek];
+}
+
+export function paintStill(painter: Painter, editor: Editor, { fill, names }: Preferences): void {
+  const { sheet, labels, hidden, selected, gesture, peek } = editor.state;
+  if (peek) return;
+  const shapes = without(labels.shapes, [...hidden, ...selected, ...(gesture.preview?.remove ?? [])]);
+  const news = new Set(sheet?.draft.state.news.flatMap((change) => change.shapes.added.map(keyOf)));
+  const theirs = news.size ? shapes.filter((shape) => news.has(keyOf(shape))) : [];
+  painter.shapes(without(shapes, theirs), { lookOf: looks(editor), fill, names });
+  painter.shapes(theirs, { lookOf: looks(editor), fill, names, dashed: true });
+}
+
+export function paintLive(painter: Painter, editor: Editor, { fill, names, crosshair }: Preferences): void {
+  const { gesture, selected, pointer, peek, pins, scale, brush, editable, keyboardPointer } = editor.state;
+  if (peek) return;
+  const { remove = [], add = [], line, marquee } = gesture.preview ?? {};
+  const [lookOf, tool] = [looks(editor), TOOLS[editor.tool]];
+  const active: Shape[] = [...without(selected, remove), ...add];
+  if (gesture.hover) painter.shapes(without([gesture.hover], active), { lookOf, bold: true, names: true });
+  painter.shapes(active, { lookOf, bold: true, fill: fill || active.length > 1, names: names && !gesture.next });
+  const [only, another] = active;
+  if (only && !another && !gesture.next && editable && !tool.round) {
+    if (only.kind === "mask") painter.marquee(only.bbox);
+    painter.handles(handles(only, editor.reach), lookOf(only).colour);
+  }
+  if (line) painter.line(line, lookOf(editor.label).colour);
+  if (marquee) painter.marquee(marquee);
+  pins.forEach(({ at }, i) => painter.pin(at, i + 1));
+  if (!pointer) return;
+  if (tool.round) painter.ring(brushCentre(pointer, brush), brush / 2, "white");
+  if (keyboardPointer) painter.ring(pointer, 3 / scale, "white");
+  if (keyboardPointer || (crosshair && tool.needsClass && !tool.round)) painter.crosshair(pointer);
+}
