@@ -17,7 +17,7 @@ from tests.vision.plates import plate
         {"count": 5, "noise": 0},
         {"count": 60},
         {"count": 20, "noise": 10},
-        {"count": 4, "radii": (15, 35)},
+        {"count": 4, "radii": (15, 35), "side": 400},
         {"count": 150, "radii": (1.5, 3)},
     ],
 )

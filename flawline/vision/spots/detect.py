@@ -106,6 +106,8 @@ def _spots_of_size(grey: Floats, radius: float, most_grain: float, settings: Spo
             profiles, grain = _profiles(smooth, x, y, radius)
             contrast, size, is_round = _measure(sign * profiles)
             needed = settings.threshold * grain.clip(least_grain, most_grain)
+            for at, side in zip((x, y), grey.shape[::-1], strict=True):
+                needed[np.minimum(at, side - 1 - at) < radius / 2] *= math.sqrt(2)  # the border mirrors the noise
             stands_out = contrast >= np.maximum(needed, settings.min_contrast)
             # A halo or a gap gets its response from its neighbours, and has no contrast to match.
             is_own = contrast * _DISC_RESPONSE >= 0.6 * strength
