@@ -78,8 +78,8 @@ export class Draft extends Store<State> {
     if (!this.state.failure || this.state.failure.kind === "refused") await this.sync();
   }
 
-  sync(): Promise<void> {
-    return (this.running ??= this.exchange().finally(() => (this.running = null)));
+  async sync(): Promise<void> {
+    if (this.stale || this.state.unsent.length) await (this.running ??= this.exchange());
   }
 
   private submit(labels: Labels): void {
@@ -115,6 +115,8 @@ export class Draft extends Store<State> {
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       this.set({ failure: this.state.unsent.length ? error : null });
+    } finally {
+      this.running = null;
     }
   }
 
