@@ -1,0 +1,3 @@
+from flawline.cli import main
+
+main()

@@ -1,0 +1,54 @@
+"""Keeping one worker alive for each queue, and sweeping up after lost ones."""
+
+import logging
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from subprocess import Popen
+
+from django.db import close_old_connections
+
+from flawline.platform.jobs import lifecycle
+from flawline.platform.jobs.processes import spawn
+
+logger = logging.getLogger(__name__)
+
+# A worker for each queue means that an import never waits behind training.
+SLOTS = {"io": 2, "cpu": 1, "gpu": 1}
+SWEEP_SECONDS = 5
+
+
+@contextmanager
+def running_workers(queues: Iterable[str] = SLOTS) -> Iterator[None]:
+    stop = threading.Event()
+    thread = threading.Thread(target=_tend, args=(list(queues), stop), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def _start(queue: str) -> Popen[bytes]:
+    return spawn("flawline.platform.jobs.worker.worker_main", queue, SLOTS[queue])
+
+
+def _tend(queues: list[str], stop: threading.Event) -> None:
+    workers = {queue: _start(queue) for queue in queues}
+    restarted = True
+    while True:
+        try:
+            close_old_connections()
+            lifecycle.sweep(resend_all=restarted)  # a stopped worker takes a message or two with it
+        except Exception as error:
+            logger.warning("Jobs could not be swept: %s", error)
+        if stop.wait(SWEEP_SECONDS):
+            break
+        dead = [queue for queue, worker in workers.items() if worker.poll() is not None]
+        workers |= {queue: _start(queue) for queue in dead}
+        restarted = bool(dead)
+    # Workers hold no state: their jobs notice, and queue themselves again.
+    for worker in workers.values():
+        worker.kill()
+        worker.wait()

@@ -1,0 +1,35 @@
+"""Every refusal is `{"detail": "a sentence"}`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pydantic
+from rest_framework.exceptions import ValidationError
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from flawline.errors import UserError, describe_invalid
+from flawline.platform.faults import DISK_FULL, is_disk_full
+
+
+def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, UserError):
+        return Response({"detail": str(error)}, 400)
+    if isinstance(error, pydantic.ValidationError):
+        return Response({"detail": describe_invalid(error)}, 400)
+    if isinstance(error, ValidationError):
+        return Response({"detail": " ".join(_sentences(error.detail))[:2000]}, 400)
+    if is_disk_full(error):
+        return Response({"detail": DISK_FULL}, 507)
+    return exception_handler(error, context)
+
+
+def _sentences(detail: Any, field: str = "") -> Iterator[str]:
+    if isinstance(detail, dict):
+        for key, value in detail.items():
+            yield from _sentences(value, field if key == "non_field_errors" else f"{field}{key}: ")
+    elif isinstance(detail, list):
+        for item in detail:
+            yield from _sentences(item, field)
+    else:
+        yield f"{field}{detail}"

@@ -1,0 +1,33 @@
+"""The one table of who may do what in a project. The API enforces it and the pages read it."""
+
+from enum import StrEnum
+
+from django.db.models import TextChoices
+
+
+class Role(TextChoices):
+    LABELLER = "labeller"
+    REVIEWER = "reviewer"
+    ENGINEER = "engineer"
+    MANAGER = "manager"
+    OWNER = "owner"
+
+
+class Action(StrEnum):
+    VIEW = "view"  # images, labels and classes
+    LABEL = "label"
+    REVIEW = "review"  # approve, send back, assign, reclassify in bulk
+    VIEW_RESULTS = "view_results"  # versions, jobs, runs, models, comparisons, progress, members
+    EXPORT = "export"
+    MANAGE_DATA = "manage_data"  # import, classes, the bin, versions
+    TRAIN = "train"  # augment, train, evaluate, register, promote
+    MANAGE_PROJECT = "manage_project"  # members, name, deletion
+
+
+ALLOWED: dict[str, frozenset[Action]] = {
+    Role.LABELLER: frozenset({Action.VIEW, Action.LABEL}),
+    Role.REVIEWER: frozenset({Action.VIEW, Action.LABEL, Action.REVIEW, Action.VIEW_RESULTS}),
+    Role.ENGINEER: frozenset(Action) - {Action.MANAGE_PROJECT},
+    Role.MANAGER: frozenset({Action.VIEW, Action.VIEW_RESULTS, Action.EXPORT}),
+    Role.OWNER: frozenset(Action),
+}
