@@ -1,0 +1,105 @@
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+from django.db.models import F, QuerySet
+from django.http import FileResponse, HttpResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from flawline.annotations.api.labels import shown_labels
+from flawline.annotations.api.wire import LabelsJson
+from flawline.annotations.class_map import ClassMap
+from flawline.annotations.files import stored_name
+from flawline.annotations.filters import ImageFilterSerializer, filter_images
+from flawline.annotations.models import Image
+from flawline.annotations.models.images import ImageQuerySet
+from flawline.annotations.thumbnails import thumbnail
+from flawline.platform.models import Project
+from flawline.platform.rest.endpoints import ProjectEndpoint, download, picture
+from flawline.platform.roles import Action
+
+PAGE_PARAMETERS = [OpenApiParameter("limit", int), OpenApiParameter("cursor", str)]
+
+
+class ImageJson(LabelsJson):
+    id: int
+    project: int
+    name: str
+    digest: str = Field(description="SHA-256 of the file.")
+    width: int
+    height: int
+    format: str
+    channels: int
+    depth: int
+    orientation: int
+    split: Literal["", "train", "val", "test"]
+    group: str
+    review: Literal["open", "submitted", "approved", "returned"]
+    assignee: int | None
+
+
+class ImagePage(BaseModel):
+    next: str | None
+    previous: str | None
+    results: list[ImageJson]
+
+
+def _rows(images: ImageQuerySet) -> QuerySet[Any, Any]:
+    of_file = {
+        name: F(f"file__{name}") for name in ("digest", "width", "height", "format", "channels", "depth", "orientation")
+    }
+    own = ("id", "project", "name", "revision", "split", "group", "review", "assignee", "stored_labels")
+    return images.with_labels().values(*own, **of_file)
+
+
+def _shown(row: dict[str, Any], classes: ClassMap) -> dict[str, Any]:
+    return shown_labels(row.pop("stored_labels"), classes) | row
+
+
+class Images(ProjectEndpoint[Project]):
+    needs = {"GET": Action.VIEW}
+
+    @extend_schema(
+        summary="A project's images", parameters=[ImageFilterSerializer, *PAGE_PARAMETERS], responses=ImagePage
+    )
+    def get(self, request: Request, id: int) -> Response:
+        rows = self.paginate_queryset(_rows(filter_images(self.project, self.query(ImageFilterSerializer)))) or []
+        classes = ClassMap.of(self.project)
+        return self.get_paginated_response([_shown(row, classes) for row in rows])
+
+
+class ImageEndpoint(ProjectEndpoint[Image]):
+    targets = Image.objects.select_related("project")
+    needs = {"GET": Action.VIEW}
+
+
+class OneImage(ImageEndpoint):
+    @extend_schema(summary="An image", responses=ImageJson)
+    def get(self, request: Request, id: int) -> Response:
+        return Response(_shown(_rows(Image.objects.filter(pk=id)).get(), ClassMap.of(self.project)))
+
+
+class OriginalFile(ImageEndpoint):
+    @extend_schema(
+        summary="The file as it was imported", responses={(200, "application/octet-stream"): OpenApiTypes.BINARY}
+    )
+    def get(self, request: Request, id: int) -> FileResponse:
+        return download(stored_name(self.target.file_id), PurePosixPath(self.target.name).name)
+
+
+class Thumbnail(ImageEndpoint):
+    @extend_schema(summary="A small JPEG of the upright image", responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+    def get(self, request: Request, id: int) -> HttpResponse:
+        return picture(thumbnail(self.target.file_id), "image/jpeg")
+
+
+urlpatterns = [
+    path("projects/<int:id>/images/", Images.as_view()),
+    path("images/<int:id>/", OneImage.as_view()),
+    path("images/<int:id>/file/", OriginalFile.as_view()),
+    path("images/<int:id>/thumbnail/", Thumbnail.as_view()),
+]

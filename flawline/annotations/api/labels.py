@@ -1,0 +1,77 @@
+import re
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from flawline.annotations.api.wire import LabelsJson, NewLabelsJson
+from flawline.annotations.class_map import ClassMap, Stored
+from flawline.annotations.labels import StaleRevision, save_labels
+from flawline.annotations.models import Image
+from flawline.errors import UserError
+from flawline.platform.rest.endpoints import ProjectEndpoint
+from flawline.platform.roles import Action
+from flawline.vision.samples import Labels
+
+IF_MATCH = OpenApiParameter(
+    "If-Match", str, "header", required=True, description="The ETag of the labels that you changed."
+)
+
+
+def shown_labels(stored: Stored | None, classes: ClassMap) -> dict[str, Any]:
+    empty = {"labelled": stored is not None, "shapes": [], "tags": [], "attributes": {}}
+    return empty | classes.show(stored or {})
+
+
+def labels_reply(image: Image, stored: Stored | None, classes: ClassMap) -> Response:
+    headers = {"ETag": f'"{image.revision}"', "Cache-Control": "no-store"}
+    return Response(shown_labels(stored, classes) | {"revision": image.revision}, headers=headers)
+
+
+def _given_labels(body: dict[str, Any], before: dict[str, Any], classes: ClassMap) -> Labels | None:
+    if body.get("labelled") is False:
+        if body.get("shapes") or body.get("tags"):
+            raise UserError("An unlabelled image can have no shapes or tags.")
+        return None
+    if "shapes" not in body:
+        raise UserError("The body lacks `shapes`. An empty list marks a good part.")
+    given = before | body
+    for part in ("shapes", "tags"):
+        for mark in given[part] if isinstance(given[part], list) else ():
+            if isinstance(mark, dict) and isinstance(mark.get("class_id"), int):
+                mark["class"] = classes.find(mark["class_id"]).name
+    return Labels.from_json(given)
+
+
+class ImageLabels(ProjectEndpoint[Image]):
+    targets = Image.objects.with_labels().select_related("project", "file")
+    needs = {"GET": Action.VIEW, "PUT": Action.LABEL}
+
+    @extend_schema(summary="An image's labels, with an ETag", responses=LabelsJson)
+    def get(self, request: Request, id: int) -> Response:
+        return labels_reply(self.target, self.target.stored_labels, ClassMap.of(self.project))
+
+    @extend_schema(
+        summary="Save an image's labels",
+        description="412 means that someone saved in between; nothing is changed then.",
+        parameters=[IF_MATCH],
+        request=NewLabelsJson,
+        responses=LabelsJson,
+    )
+    def put(self, request: Request, id: int) -> Response:
+        # A proxy that compresses marks the tag as weak.
+        tag = re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', request.headers.get("If-Match", ""))
+        if not tag:
+            return Response({"detail": "Send the labels' ETag in If-Match, so that no one's work is lost."}, 428)
+        classes = ClassMap.of(self.project)
+        labels = _given_labels(request.data, shown_labels(self.target.stored_labels, classes), classes)
+        try:
+            stored = save_labels(self.target, labels, based_on=int(tag[1]), classes=classes, author=self.user)
+        except StaleRevision as stale:
+            return Response({"detail": str(stale)}, 412)
+        return labels_reply(self.target, stored, classes)
+
+
+urlpatterns = [path("images/<int:id>/labels/", ImageLabels.as_view())]

@@ -1,0 +1,23 @@
+from functools import partial
+from typing import Any
+
+from django.apps import AppConfig
+from django.db import transaction
+from django.db.models.signals import pre_delete
+from django.utils.module_loading import import_string
+
+
+def _release_files(instance: Any, **kwargs: Any) -> None:
+    digests = {
+        *instance.images.values_list("file", flat=True),
+        *instance.versions.values_list("items__file", flat=True),
+    }
+    delete = import_string("flawline.annotations.files.delete_unused_files")
+    transaction.on_commit(partial(delete, list(digests - {None})))
+
+
+class AnnotationsConfig(AppConfig):
+    name = "flawline.annotations"
+
+    def ready(self) -> None:
+        pre_delete.connect(_release_files, "platform.Project")

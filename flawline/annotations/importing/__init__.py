@@ -1,0 +1,1 @@
+"""Taking a folder, zip or upload into a project."""

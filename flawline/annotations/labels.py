@@ -1,0 +1,82 @@
+"""Saving labels. Every change, from any source, goes through `record_revisions`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Case, F, Value, When
+
+from flawline.annotations.class_map import ClassMap, Stored
+from flawline.annotations.models import Image, Mark, Revision
+from flawline.errors import UserError
+from flawline.platform.models import User
+from flawline.vision.samples import Labels
+from flawline.vision.shapes import Size
+
+MAX_NESTING = 20  # of attributes
+
+
+class StaleRevision(UserError):
+    pass
+
+
+def checked(labels: Labels, size: Size) -> Labels:
+    """Labels fit to be stored for an image of this size. Scores belong to predictions, and are left out."""
+    for shape in labels.shapes:
+        x0, y0, x1, y1 = shape.bbox
+        if x1 < 0 or y1 < 0 or x0 > size[0] or y0 > size[1]:
+            raise UserError(f"A {shape.kind} of class “{shape.label}” lies outside the {size[0]} x {size[1]} image.")
+        if shape.kind == "mask" and (x0 < 0 or y0 < 0 or x1 > size[0] or y1 > size[1]):
+            raise UserError(f"A mask of class “{shape.label}” reaches outside the {size[0]} x {size[1]} image.")
+        _check_nesting(shape.attributes)
+    _check_nesting(labels.attributes)
+    shapes = tuple(shape if shape.score is None else replace(shape, score=None) for shape in labels.shapes)
+    tags = tuple(dict.fromkeys(replace(tag, score=None) for tag in labels.tags))
+    return Labels(shapes, tags, labels.attributes)
+
+
+def _check_nesting(value: Any, depth: int = 0) -> None:
+    if depth > MAX_NESTING:
+        raise UserError(f"Attributes may be nested at most {MAX_NESTING} deep.")
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _check_nesting(inner, depth + 1)
+
+
+def save_labels(
+    image: Image, labels: Labels | None, *, based_on: int, classes: ClassMap, author: User | None, origin: str = "edit"
+) -> Stored | None:
+    """Save one image's labels as revision `based_on + 1`, unless someone else has saved that."""
+    stored = None if labels is None else classes.store(checked(labels, (image.file.width, image.file.height)))
+    with transaction.atomic():
+        image.revision = Image.objects.select_for_update().values_list("revision", flat=True).get(pk=image.pk)
+        if image.revision != based_on:
+            raise StaleRevision("Someone has saved this image since you loaded it.")
+        record_revisions([(image, stored)], author=author, origin=origin)
+    return stored
+
+
+def record_revisions(changes: Sequence[tuple[Image, Stored | None]], *, author: User | None, origin: str) -> None:
+    """Add a revision to each of a batch of images, which the caller has read under lock in its transaction."""
+    Mark.objects.filter(image__in=[image.pk for image, _ in changes if image.revision]).delete()
+    for image, stored in changes:
+        image.revision, image.labelled = image.revision + 1, stored is not None
+    # Approval is of the labels that the reviewer saw.
+    unapproved = Case(When(review=Image.Review.APPROVED, then=Value(Image.Review.SUBMITTED)), default=F("review"))
+    for labelled, review in ((True, unapproved), (False, Image.Review.OPEN)):
+        if ids := [image.pk for image, _ in changes if image.labelled == labelled]:
+            Image.objects.filter(pk__in=ids).update(revision=F("revision") + 1, labelled=labelled, review=review)
+    Revision.objects.bulk_create(
+        Revision(image_id=image.pk, number=image.revision, author=author, origin=origin, labels=stored)
+        for image, stored in changes
+    )
+    Mark.objects.bulk_create(mark for image, stored in changes if stored for mark in _marks(image.pk, stored))
+
+
+def _marks(image_id: int, stored: Stored) -> Iterator[Mark]:
+    # Positional arguments halve the cost of building a model.
+    for position, shape in enumerate(stored["shapes"]):
+        yield Mark(None, image_id, shape["class"], shape["kind"], position, *shape["bbox"])
+    for position, tag in enumerate(stored.get("tags", ())):
+        yield Mark(None, image_id, tag["class"], Mark.TAG, position, 0, 0, 0, 0)

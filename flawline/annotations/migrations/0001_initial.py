@@ -1,0 +1,335 @@
+import django.db.models.deletion
+import flawline.platform.fields
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("platform", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="ImageFile",
+            fields=[
+                (
+                    "digest",
+                    models.CharField(
+                        help_text="SHA-256 of the file.", max_length=64, primary_key=True, serialize=False
+                    ),
+                ),
+                ("byte_count", models.BigIntegerField()),
+                ("format", models.CharField(max_length=8)),
+                ("width", models.PositiveIntegerField()),
+                ("height", models.PositiveIntegerField()),
+                ("channels", models.PositiveSmallIntegerField()),
+                ("depth", models.PositiveSmallIntegerField()),
+                ("orientation", models.PositiveSmallIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Image",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=620)),
+                (
+                    "revision",
+                    models.PositiveIntegerField(
+                        default=0, help_text="The latest revision's number; 0 before the first."
+                    ),
+                ),
+                ("labelled", models.BooleanField(default=False)),
+                (
+                    "split",
+                    models.CharField(
+                        blank=True, choices=[("train", "train"), ("val", "val"), ("test", "test")], max_length=5
+                    ),
+                ),
+                (
+                    "split_settled",
+                    models.BooleanField(default=False, help_text="A version has used this split, so it stays."),
+                ),
+                ("group", models.CharField(blank=True, max_length=600)),
+                (
+                    "review",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("submitted", "Submitted"),
+                            ("approved", "Approved"),
+                            ("returned", "Returned"),
+                        ],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("binned", models.DateTimeField(null=True)),
+                (
+                    "assignee",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="images", to="platform.project"
+                    ),
+                ),
+                (
+                    "file",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="images", to="annotations.imagefile"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LabelClass",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("colour", models.CharField(max_length=7)),
+                ("description", models.TextField(blank=True, max_length=5000)),
+                ("defect", models.BooleanField(default=True)),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.labelclass",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="classes", to="platform.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Mark",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(help_text="A shape's kind, or `tag`.", max_length=8)),
+                ("position", models.PositiveIntegerField(help_text="In the revision's shapes, or in its tags.")),
+                ("x0", models.FloatField()),
+                ("y0", models.FloatField()),
+                ("x1", models.FloatField()),
+                ("y1", models.FloatField()),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="marks", to="annotations.image"
+                    ),
+                ),
+                (
+                    "label_class",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="marks",
+                        to="annotations.labelclass",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Revision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "origin",
+                    models.CharField(help_text="How it came about: edit, import, bulk or restore.", max_length=10),
+                ),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "labels",
+                    flawline.platform.fields.JsonTextField(
+                        help_text="The JSON form of labels, with class ids for names; null if unlabelled.", null=True
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "image",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="revisions",
+                        to="annotations.image",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("size", models.BigIntegerField()),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "creator",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="uploads", to="platform.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Version",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "number",
+                    models.PositiveIntegerField(help_text="Null until all of its items are written.", null=True),
+                ),
+                ("note", models.CharField(blank=True, max_length=200)),
+                ("classes", models.JSONField(help_text="The project's classes as they were: see ClassMap.frozen.")),
+                (
+                    "counts",
+                    models.JSONField(
+                        default=dict, help_text="For each split: images, good parts and images by class id."
+                    ),
+                ),
+                (
+                    "digest",
+                    models.CharField(
+                        blank=True, help_text="Of the content, so that it is frozen only once.", max_length=64
+                    ),
+                ),
+                ("approved_only", models.BooleanField(default=False)),
+                ("augmentation", models.JSONField(help_text="How the parent's train split was multiplied.", null=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "creator",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="children",
+                        to="annotations.version",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="platform.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="VersionItem",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                (
+                    "split",
+                    models.CharField(choices=[("train", "train"), ("val", "val"), ("test", "test")], max_length=5),
+                ),
+                ("group", models.TextField(blank=True)),
+                ("copy_labels", flawline.platform.fields.JsonTextField(null=True)),
+                (
+                    "file",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="version_items",
+                        to="annotations.imagefile",
+                    ),
+                ),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="version_items",
+                        to="annotations.image",
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="annotations.revision",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="items", to="annotations.version"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="image",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_image_per_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="labelclass",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("merged_into__isnull", True)), fields=("project", "name"), name="one_class_per_name"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="mark",
+            index=models.Index(fields=["label_class", "image"], name="marks_by_class"),
+        ),
+        migrations.AddConstraint(
+            model_name="revision",
+            constraint=models.UniqueConstraint(fields=("image", "number"), name="one_revision_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="version",
+            constraint=models.UniqueConstraint(fields=("project", "number"), name="one_version_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="versionitem",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("revision__isnull", False),
+                    models.Q(("copy_labels__isnull", False), ("split", "train")),
+                    _connector="OR",
+                ),
+                name="copies_only_in_train",
+            ),
+        ),
+    ]

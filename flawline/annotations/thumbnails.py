@@ -1,0 +1,24 @@
+import io
+
+import numpy as np
+from PIL import Image
+
+from flawline.annotations.files import read_file
+from flawline.platform.storage import cached
+from flawline.vision.images import decode
+
+SIDE = 320
+
+
+def thumbnail(digest: str) -> bytes:
+    return cached(f"thumbnails/{digest[:2]}/{digest}.jpg", lambda: small_jpeg(read_file(digest)))
+
+
+def small_jpeg(data: bytes) -> bytes:
+    pixels = decode(data, at_least=(SIDE, SIDE))
+    if pixels.dtype != np.uint8:
+        pixels = (pixels // (int(pixels.max()) // 256 + 1)).astype(np.uint8)
+    image, out = Image.fromarray(pixels), io.BytesIO()
+    image.thumbnail((SIDE, SIDE))
+    image.save(out, "JPEG", quality=85)
+    return out.getvalue()

@@ -1,0 +1,92 @@
+"""Freezing a project's labelled images into a version."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+import orjson
+from django.db import transaction
+from django.db.models import Max
+
+from flawline.annotations.class_map import ClassMap
+from flawline.annotations.models import Image, Mark, Version, VersionItem
+from flawline.annotations.samples import version_items
+from flawline.annotations.splitting import Candidate, assign_splits
+from flawline.errors import UserError
+from flawline.platform.models import Project, User
+from flawline.platform.projects import lock_project
+from flawline.vision.samples import SPLITS
+
+_BATCH = 2000  # rows to a transaction, so that a labeller's save never waits long
+
+
+def find_version(project: Project, number: int) -> Version:
+    if version := project.versions.filter(number=number).first():
+        return version
+    raise UserError(f"“{project.name}” has no version {number}.")
+
+
+def freeze_version(
+    project: Project, *, user: User | None = None, note: str = "", approved_only: bool = False
+) -> Version:
+    """A version of the labelled images as they are now. If one already holds just that, it is returned."""
+    images = project.images.live().filter(labelled=True)
+    if approved_only:
+        images = images.filter(review=Image.Review.APPROVED)
+    _settle_splits(project, set(images.values_list("pk", flat=True)))
+    columns = ("pk", "name", "file_id", "split", "group", "current__id")
+    rows = list(images.filter(split_settled=True).with_labels().order_by("pk").values_list(*columns))
+    if not rows:
+        raise UserError(f"“{project.name}” has no {'approved' if approved_only else 'labelled'} images yet.")
+    classes = ClassMap.of(project).frozen()
+    meaning = [(row["id"], row["name"], row["defect"], row["merged_into_id"]) for row in classes]
+    digest = hashlib.sha256(orjson.dumps([meaning, rows])).hexdigest()
+    if same := project.versions.complete().filter(digest=digest).last():
+        return same
+    version = project.versions.create(
+        classes=classes, digest=digest, note=note, approved_only=approved_only, creator=user
+    )
+    items = (VersionItem(None, version.pk, *row, None) for row in rows)
+    while batch := list(islice(items, _BATCH)):
+        VersionItem.objects.bulk_create(batch)
+    return complete_version(version)
+
+
+def complete_version(version: Version) -> Version:
+    """Count and number a version whose items are all written, which makes it visible."""
+    version.counts = _counts(version)
+    with transaction.atomic():
+        lock_project(version.project)
+        version.number = (version.project.versions.aggregate(last=Max("number"))["last"] or 0) + 1
+        version.save()
+    return version
+
+
+def _settle_splits(project: Project, wanted: set[int]) -> None:
+    if not project.images.live().filter(labelled=True, split_settled=False).exists():
+        return
+    classes = defaultdict(set)
+    for image_id, class_id in Mark.objects.filter(label_class__project=project).values_list("image", "label_class"):
+        classes[image_id].add(class_id)
+    rows = project.images.values_list("pk", "file_id", "group", "split", "split_settled")
+    # Settled images that are binned or unlabelled by now still hold their duplicates and group in place.
+    candidates = [Candidate(*row, frozenset(classes[row[0]])) for row in rows if row[0] in wanted or row[4]]
+    assign_splits(candidates)
+    for split in SPLITS:
+        ids = (candidate.id for candidate in candidates if candidate.split == split and not candidate.settled)
+        while batch := list(islice(ids, _BATCH)):
+            Image.objects.filter(pk__in=batch, split_settled=False).update(split=split, split_settled=True)
+
+
+def _counts(version: Version) -> dict[str, Any]:
+    classes = ClassMap.thawed(version.classes)
+    counts: dict[str, Any] = {split: {"images": 0, "good": 0, "classes": Counter()} for split in SPLITS}
+    rows: Iterable[Any] = version_items(version).values_list("split", "stored_labels").iterator(_BATCH)
+    for split, stored in rows:
+        present = {classes.by_id[mark["class"]] for mark in [*stored["shapes"], *stored.get("tags", ())]}
+        counts[split]["images"] += 1
+        counts[split]["good"] += not any(row.defect for row in present)
+        counts[split]["classes"].update(str(row.pk) for row in present)
+    return counts

@@ -1,0 +1,29 @@
+import atexit
+import os
+import shutil
+import tempfile
+
+import django
+import pytest
+from django.conf import settings as django_settings
+from hypothesis import settings as hypothesis_settings
+
+# No test may reach the data of whoever runs it.
+for name in [
+    name for name in os.environ if name.startswith(("FLAWLINE_", "DATABASE_URL")) and name != "FLAWLINE_WEIGHTS"
+]:
+    del os.environ[name]
+os.environ["FLAWLINE_HOME"] = tempfile.mkdtemp(prefix="flawline-tests-")
+os.environ["DJANGO_SETTINGS_MODULE"] = "flawline.platform.settings"
+atexit.register(shutil.rmtree, os.environ["FLAWLINE_HOME"], ignore_errors=True)
+
+# A file, since a job's heartbeat thread has a connection of its own.
+django_settings.DATABASES["default"]["TEST"] = {"NAME": django_settings.HOME / "test.sqlite3"}
+django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+django.setup()
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+pytest.register_assert_rewrite("tests.support")
+pytest_plugins = ["tests.support.in_process", "tests.support.installation", "tests.support.browser"]
