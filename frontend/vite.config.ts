@@ -1,11 +1,28 @@
 import react from "@vitejs/plugin-react";
+import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { defineConfig } from "vite";
+import { gzipSync } from "node:zlib";
+import { defineConfig, type Plugin } from "vite";
+
+/** WhiteNoise sends a file's `.gz` twin to browsers that take it. */
+const precompress: Plugin = {
+  name: "precompress",
+  writeBundle({ dir }, bundle) {
+    for (const file of Object.values(bundle)) {
+      writeFileSync(`${dir}/${file.fileName}.gz`, gzipSync(file.type === "chunk" ? file.code : file.source));
+    }
+  },
+};
 
 export default defineConfig(({ command }) => ({
   base: command === "build" ? "/static/" : "/",
-  plugins: [react()],
+  plugins: [react(), precompress],
   resolve: { alias: { "@": fileURLToPath(new URL("src", import.meta.url)) } },
-  build: { outDir: "../flawline/platform/web", emptyOutDir: true, target: "es2022", reportCompressedSize: false },
+  build: {
+    outDir: "../flawline/platform/web",
+    emptyOutDir: true,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 800,
+  },
   server: { proxy: { "/api": { target: "http://127.0.0.1:8000", changeOrigin: false } } },
 }));

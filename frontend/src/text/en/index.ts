@@ -1,0 +1,11 @@
+export { account } from "./account";
+export { app } from "./app";
+export { augment } from "./augment";
+export { compare } from "./compare";
+export { data } from "./data";
+export { editor } from "./editor";
+export { jobs } from "./jobs";
+export { projects } from "./projects";
+export { runs } from "./runs";
+export { teams } from "./teams";
+export { transfer } from "./transfer";

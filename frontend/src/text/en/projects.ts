@@ -1,0 +1,20 @@
+export const projects = {
+  title: "Projects",
+  hint: "A project holds the images, classes and models for one kind of part.",
+  none: { title: "No projects yet", hint: "Create one and drop in your images, or ask an owner to add you to theirs." },
+  create: "New project",
+  confirmCreate: "Create project",
+  name: "Name",
+  description: "Description",
+  generated: "Generated",
+  generatedHint: "A program drew these parts. Results on them say nothing about real ones.",
+  switch: "Switch project",
+  all: "All projects",
+  settings: "Settings",
+  deletion: {
+    title: "Delete this project",
+    hint: "Its images, labels, history, versions and models are deleted for good. Export them first if in doubt.",
+    confirm: "Type the project's name to confirm",
+    action: "Delete project",
+  },
+};

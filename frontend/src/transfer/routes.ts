@@ -1,0 +1,4 @@
+import { createRoute } from "@tanstack/react-router";
+import { projectRoute } from "@/app/routing";
+
+export const projectPages = [createRoute({ getParentRoute: () => projectRoute, path: "import" })] as const;
