@@ -134,6 +134,48 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{id}/revisions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Every save of an image's labels, newest first
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["images_revisions_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/revisions/{number}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * An image's labels as they were saved once
+         * @description To restore them, save this answer as the image's labels. That adds a revision and removes none.
+         */
+        get: operations["images_revisions_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{id}/thumbnail/": {
         parameters: {
             query?: never;
@@ -148,6 +190,50 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         get: operations["images_thumbnail_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/tiles/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * How an image is cut into tiles
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["images_layout"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/tiles/{level}/{column}/{row}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * One tile of the upright image, at full depth
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["images_tiles_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1180,6 +1266,41 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** Layout */
+        Layout: {
+            /** Digest */
+            digest: string;
+            /** Size */
+            size: [
+                number,
+                number
+            ];
+            /** Channels */
+            channels: number;
+            /** Depth */
+            depth: number;
+            /**
+             * Range
+             * @description The least and greatest value of a 16-bit image; else 0 and 255.
+             */
+            range: [
+                number,
+                number
+            ];
+            /** Tile Size */
+            tile_size: number;
+            /**
+             * Levels
+             * @description Level 0 is the image, each further one is half as wide, and the last is one tile.
+             */
+            levels: number;
+            /**
+             * Encoding
+             * @description `file`: the only tile is the JPEG or PNG itself. `raw`: rows of little-endian values.
+             * @enum {string}
+             */
+            encoding: "file" | "raw";
+        };
         LoginRequest: {
             name: string;
             password: string;
@@ -1356,6 +1477,19 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Project"][];
+        };
+        PaginatedRevisionList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["Revision"][];
         };
         PaginatedTokenList: {
             /**
@@ -1534,6 +1668,17 @@ export interface components {
              * @default []
              */
             class_folders: components["schemas"]["ClassFolder"][];
+        };
+        Revision: {
+            readonly number: number;
+            readonly author: string | null;
+            /** @description How it came about: edit, import, bulk or restore. */
+            readonly origin: string;
+            /** Format: date-time */
+            readonly created: string;
+            readonly labelled: boolean;
+            /** @description How many shapes and tags it has. */
+            readonly marks: number;
         };
         Session: {
             user: components["schemas"]["Me"] | null;
@@ -1787,6 +1932,54 @@ export interface operations {
             };
         };
     };
+    images_revisions_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedRevisionList"];
+                };
+            };
+        };
+    };
+    images_revisions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LabelsJson"];
+                };
+            };
+        };
+    };
     images_thumbnail_retrieve: {
         parameters: {
             query?: never;
@@ -1804,6 +1997,54 @@ export interface operations {
                 };
                 content: {
                     "image/jpeg": string;
+                };
+            };
+        };
+    };
+    images_layout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Layout"];
+                };
+            };
+        };
+    };
+    images_tiles_retrieve: {
+        parameters: {
+            query?: {
+                /** @description The image's digest, for the browser's cache. */
+                v?: string;
+            };
+            header?: never;
+            path: {
+                column: number;
+                id: number;
+                level: number;
+                row: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
         };
