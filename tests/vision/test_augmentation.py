@@ -1,5 +1,4 @@
 import math
-from typing import get_args
 
 import cv2
 import numpy as np
@@ -13,10 +12,11 @@ from flawline.vision.augmentation.apply import augment
 from flawline.vision.raster import mask_from_bitmap, rasterise
 from flawline.vision.samples import Labels, Tag
 from flawline.vision.shapes import KINDS, Shape
+from flawline.vision.steps import table_of
 
 SIZE = WIDTH, HEIGHT = 120, 90
 GEOMETRIC = [table.Rotate(), table.Translate(x=0.4, y=0.4), table.Flip(), table.Scale(), table.Crop()]
-EVERY_STEP = [step(chance=1) for step in get_args(table.Geometric) + get_args(table.Photometric)]
+EVERY_STEP = [step(chance=1) for step in table_of(table.AugmentationStep)]
 seeded = settings(derandomize=True, max_examples=40, deadline=None, database=None)
 seeds = st.integers(0, 2**32)
 moves = st.lists(st.sampled_from(GEOMETRIC), min_size=1, unique=True)
@@ -172,3 +172,11 @@ def test_rotation_reaches_every_direction():
 def test_bad_steps_are_refused(steps):
     with pytest.raises(ValidationError):
         TypeAdapter(table.Augmentation).validate_python(steps)
+
+
+def test_steps_as_text():
+    parse = TypeAdapter(table.Augmentation).validate_python
+    expected = [table.Rotate(degrees=30, boxes="corners"), table.Flip(vertical=False), table.Blur()]
+    assert parse("rotate:degrees=30:boxes=corners, flip:vertical=false,blur") == expected
+    assert parse('[{"kind": "blur"}]') == [table.Blur()]
+    assert parse("none") == []

@@ -1,4 +1,3 @@
-from typing import get_args
 
 import cv2
 import numpy as np
@@ -7,10 +6,11 @@ import pytest
 from flawline.vision.preprocessing import steps as table
 from flawline.vision.preprocessing.apply import preprocess
 from flawline.vision.shapes import Shape
+from flawline.vision.steps import table_of
 from flawline.vision.warp import resize_shapes, size_of
 from tests.vision.plates import plate
 
-EVERY_STEP = [step() for step in get_args(get_args(table.PreprocessingStep)[0])]
+EVERY_STEP = [step() for step in table_of(table.PreprocessingStep)]
 
 
 @pytest.mark.parametrize("step", EVERY_STEP, ids=lambda step: step.kind)

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from flawline.vision.steps import Step, each_kind_once
+from flawline.vision.steps import Step, each_kind_once, steps_from_text
 
 Chance = Annotated[float, Field(ge=0, le=1, title="Chance", description="The share of images that get this step.")]
 
@@ -96,4 +96,4 @@ class Blur(Step, title="Blur"):
 Geometric = Rotate | Translate | Flip | Scale | Crop
 Photometric = RandomLogGrey | SaltAndPepper | BrightnessContrast | Blur
 AugmentationStep = Annotated[Geometric | Photometric, Field(discriminator="kind")]
-Augmentation = Annotated[list[AugmentationStep], AfterValidator(each_kind_once)]
+Augmentation = Annotated[list[AugmentationStep], Field(max_length=20), BeforeValidator(steps_from_text), AfterValidator(each_kind_once)]

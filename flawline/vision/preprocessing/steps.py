@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from flawline.vision.shapes import Size
-from flawline.vision.steps import Step, each_kind_once
+from flawline.vision.steps import Step, each_kind_once, steps_from_text
 
 
 class WeightedGrey(Step, title="Weighted grey"):
@@ -68,7 +68,7 @@ class Resize(Step, title="Resize"):
 
 
 PreprocessingStep = Annotated[WeightedGrey | LogGrey | HaarDenoise | Clahe | Resize, Field(discriminator="kind")]
-Preprocessing = Annotated[list[PreprocessingStep], AfterValidator(each_kind_once)]
+Preprocessing = Annotated[list[PreprocessingStep], Field(max_length=20), BeforeValidator(steps_from_text), AfterValidator(each_kind_once)]
 
 
 def output_size(size: Size, steps: Sequence[PreprocessingStep]) -> Size:

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from flawline.vision.steps import Step
 
 BRIGHT, DARK = "bright spot", "dark spot"
+COLOURS = {BRIGHT: "#22d3ee", DARK: "#ff5c5c"}
 
 
 class SpotSettings(Step, title="Spot detection"):

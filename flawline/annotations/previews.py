@@ -1,0 +1,77 @@
+"""What augmentation, preprocessing and spot detection make of a project's image. Nothing is stored."""
+
+import base64
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from flawline.annotations.samples import Entry
+from flawline.errors import UserError
+from flawline.vision.augmentation.copies import copies_of
+from flawline.vision.augmentation.steps import Augmentation
+from flawline.vision.images import Pixels, decode
+from flawline.vision.pictures import encode, for_display
+from flawline.vision.preprocessing.apply import preprocess
+from flawline.vision.preprocessing.steps import Preprocessing, output_size
+from flawline.vision.samples import Labels
+from flawline.vision.shapes import Shape, Size
+from flawline.vision.spots.detect import find_spots
+from flawline.vision.spots.settings import SpotSettings
+from flawline.vision.tones import white_level
+from flawline.vision.warp import resize_shapes, size_of
+
+MAX_PIXELS = 50_000_000
+_TILE_SIDE, _DETAIL_SIDE = 640, 2560
+_WAIT_SECONDS = 30
+
+# Previews run in the web process, whose memory and cores the labellers need too.
+_turns = threading.BoundedSemaphore(2)
+
+Picture = dict[str, Any]
+
+
+def preview_augmentation(entry: Entry, steps: Augmentation, seed: int, count: int) -> list[Picture]:
+    """The image, then its first copies."""
+    labels = entry.sample.labels or Labels()
+    with _opened(entry, entry.sample.size) as (pixels, white):
+        pictures = [_picture(pixels, labels.shapes, _TILE_SIDE, white)]
+        for copy, moved in copies_of(pixels, labels, entry.digest, steps, seed, count):
+            pictures.append(_picture(copy, moved.shapes, _TILE_SIDE, white))
+    return pictures
+
+
+def preview_preprocessing(entry: Entry, steps: Preprocessing) -> list[Picture]:
+    """The image, then the result."""
+    shapes, size = (entry.sample.labels or Labels()).shapes, output_size(entry.sample.size, steps)
+    with _opened(entry, size) as (pixels, white):
+        moved = resize_shapes(shapes, entry.sample.size, size)
+        result = preprocess(pixels, steps, white)
+        return [_picture(pixels, shapes, _DETAIL_SIDE, white), _picture(result, moved, _DETAIL_SIDE, white)]
+
+
+def preview_spots(entry: Entry, settings: SpotSettings) -> Picture:
+    with _opened(entry, entry.sample.size) as (pixels, white):
+        return _picture(pixels, tuple(find_spots(pixels, settings, white)), _DETAIL_SIDE, white)
+
+
+@contextmanager
+def _opened(entry: Entry, result: Size) -> Iterator[tuple[Pixels, int]]:
+    if max(width * height for width, height in (entry.sample.size, result)) > MAX_PIXELS:
+        raise UserError(f"Previews stop at {MAX_PIXELS // 10**6} megapixels. Jobs and commands take larger images.")
+    if not _turns.acquire(timeout=_WAIT_SECONDS):
+        raise UserError("The server is busy with other previews. Try again in a moment.")
+    try:
+        pixels = decode(entry.sample.read())
+        yield pixels, white_level(pixels)
+    finally:
+        _turns.release()
+
+
+def _picture(pixels: Pixels, shapes: tuple[Shape, ...], side: int, white: int) -> Picture:
+    jpeg = base64.b64encode(encode(for_display(pixels, side, white), "jpeg")).decode()
+    return {
+        "src": f"data:image/jpeg;base64,{jpeg}",
+        "size": size_of(pixels),
+        "shapes": [shape.to_json() for shape in shapes],
+    }
