@@ -1,3 +1,6 @@
 from flawline.platform.jobs.kinds import JobKind
+from flawline.platform.roles import Action
 
-JOB_KINDS: list[JobKind] = []
+JOB_KINDS = [
+    JobKind("train", "gpu", Action.TRAIN, "flawline.training.run_job.run_training"),
+]

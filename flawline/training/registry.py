@@ -1,0 +1,59 @@
+"""Naming, registering and finding models."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+
+from flawline.errors import UserError
+from flawline.platform.models import Project
+from flawline.platform.projects import lock_project
+from flawline.training.models import RegisteredModel
+from flawline.training.models.registry import MAX_NAME
+from flawline.vision.model_folder import CARD_FILE, read_card
+
+PRODUCTION = "production"
+_TYPED = re.compile(r"(?:(?P<project>.+)/)?(?P<name>[^/:]+)(?::(?P<number>[0-9]{1,9}))?")
+
+
+def checked_name(name: str) -> str:
+    name = name.strip()
+    if not 0 < len(name) <= MAX_NAME or not name.isprintable() or {"/", ":"} & set(name):
+        raise UserError(f"A model's name takes 1 to {MAX_NAME} printable characters, without / or :.")
+    if name == PRODUCTION:
+        raise UserError(f"“{PRODUCTION}” always means the model in production. Choose another name.")
+    return name
+
+
+@transaction.atomic
+def register_model(project: Project, name: str, **fields: Any) -> RegisteredModel:
+    """The next model of this name."""
+    name = checked_name(name)
+    lock_project(project)
+    last = project.models.filter(name=name).aggregate(last=Max("number"))["last"] or 0
+    return project.models.create(name=name, number=last + 1, **fields)
+
+
+def find_model(typed: str, project: Project | None = None) -> RegisteredModel:
+    """From `[PROJECT/]NAME[:NUMBER]`, `[PROJECT/]production`, or a registered model's folder."""
+    models = (project.models if project else RegisteredModel.objects).select_related("project")
+    if Path(typed, CARD_FILE).is_file():
+        key = str(read_card(Path(typed)).origin.get("key"))
+        if re.fullmatch(r"[0-9a-f]{32}", key) and (model := models.filter(key=key).order_by("id").first()):
+            return model
+        raise UserError(f"The model in {typed} is not registered here. Add it with `flawline model upload`.")
+    matches = models.none()
+    if parts := _TYPED.fullmatch(typed.strip()):
+        named = {"stage": PRODUCTION} if parts["name"] == PRODUCTION else {"name": parts["name"]}
+        wanted = {"project__name": parts["project"], "number": parts["number"]}
+        matches = models.filter(**named, **{field: value for field, value in wanted.items() if value})
+    newest = {model.project.name: model for model in matches.order_by("number")}
+    if len(newest) > 1:
+        choices = ", ".join(f"{name}/{model.label}" for name, model in newest.items())
+        raise UserError(f"Several projects have a model “{typed}”. Say which: {choices}.")
+    if not newest:
+        known = ", ".join(model.label for model in models.order_by("-id")[:10]) or "none yet"
+        raise UserError(f"“{typed}” is neither a model folder nor a registered model. The latest models: {known}.")
+    return newest.popitem()[1]
