@@ -8,6 +8,7 @@ from flawline.vision.metrics.decisions import Findings, class_rates, part_rates
 from flawline.vision.metrics.matches import Matches
 from flawline.vision.metrics.matching import match
 from flawline.vision.metrics.precision import voc_average_precision
+from flawline.vision.metrics.renaming import renamed
 from flawline.vision.metrics.scorecard import Ranking, Scorecard
 from flawline.vision.metrics.thresholds import solve
 from flawline.vision.metrics.truth import GOOD_PART
@@ -86,6 +87,14 @@ def test_no_predictions_score_zero_and_no_examples_are_no_data(task):
         assert (crack.value, dent.value, dent.high, mean.value) == (0, None, None, 0)
         assert crack.high > 0.5  # four images prove little
     assert card.parts["false_rejects"].estimates()[0].value is None
+
+
+def test_merged_classes_do_not_count_one_defect_twice():
+    guess = Labels((box("dent", 1, 0.6), box("pit", 0, 0.9), box("dent", 50, 0.5), box("gone", 0, 0.9)))
+    merged = renamed(guess, {"pit": "dent", "dent": "dent"})
+    assert merged.shapes == (box("dent", 0, 0.9), box("dent", 50, 0.5))
+    tags = (Tag("crack", 0.375), Tag("pit", 0.375), Tag("dent", 0.25))
+    assert renamed(Labels(tags=tags), {"crack": "crack", "pit": "dent", "dent": "dent"}).tags[1] == Tag("dent", 0.625)
 
 
 def test_masks_on_a_huge_frame_stay_cropped():

@@ -10,6 +10,7 @@ from sklearn import metrics as sk
 from flawline.vision.metrics.bootstrap import Resampling, resample_precision
 from flawline.vision.metrics.decisions import Findings, class_rates, part_rates
 from flawline.vision.metrics.intervals import student_t
+from flawline.vision.metrics.matches import Matches
 from flawline.vision.metrics.matching import match
 from flawline.vision.metrics.precision import average_precisions
 from flawline.vision.metrics.validation import score_classification
@@ -81,6 +82,14 @@ def test_the_confusion_matrix_accounts_for_every_label_and_prediction(images, th
     assert confusion.sum(axis=1)[:3].tolist() == matches.examples().tolist()
     assert confusion.diagonal()[:3].tolist() == rates["recall"].part.sum(axis=0).tolist()
     assert (confusion.sum(axis=0)[:3] * tested).tolist() == rates["precision"].whole.sum(axis=0).tolist()
+
+
+@settings(seeded, max_examples=30)
+@given(scenes)
+def test_matching_in_batches_changes_nothing(images):
+    whole = match(*zip(*images, strict=True), CLASSES)
+    joined = Matches.joined([match([truth], [predicted], CLASSES) for truth, predicted in images])
+    np.testing.assert_equal(vars(joined), vars(whole))
 
 
 @settings(seeded, max_examples=30)

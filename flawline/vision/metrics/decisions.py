@@ -1,7 +1,7 @@
 """What follows from a model's thresholds: counts for each image, the confusion matrix and the kinds of error."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,8 @@ from flawline.vision.metrics.matches import AT_50, IOUS, Flags, Floats, Integers
 from flawline.vision.metrics.thresholds import reported
 
 PartMetric = Literal["escapes", "false_rejects", "accuracy"]
-OUTCOMES = ("correct", "wrong_class", "misplaced", "duplicate", "background", "missed")
+Outcome = Literal["correct", "wrong_class", "misplaced", "duplicate", "background", "missed"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 NEAR_IOU = 0.1  # below this a prediction is on the background, as in TIDE (Bolya et al., 2020)
 
 
@@ -83,8 +84,8 @@ class Findings:
     actual: Integers
     predicted: Integers
     outcome: Integers  # index into OUTCOMES
-    truth_position: Integers  # -1 if there is no label
-    position: Integers  # -1 if there is no prediction
+    truth: Integers  # the label's index in the matches, or -1
+    row: Integers  # the prediction's, or -1
 
     @classmethod
     def of(cls, matches: Matches, thresholds: Floats) -> Self:
@@ -99,7 +100,7 @@ class Findings:
         label[mistaken] = confused[mistaken]
         unclaimed[label] = False
         missed = np.flatnonzero(unclaimed)
-        tests = {
+        tests: dict[Outcome, Flags] = {
             "correct": found >= 0,
             "wrong_class": label >= 0,
             "duplicate": (overlap >= IOUS[0]) | (confused >= 0),
@@ -117,8 +118,8 @@ class Findings:
             actual=np.append(matches.truth_class, matches.classes)[label],
             predicted=then(matches.label[rows], matches.classes),
             outcome=then(outcome, OUTCOMES.index("missed")),
-            truth_position=np.append(matches.truth_position, -1)[label],
-            position=then(matches.position[rows], -1),
+            truth=label,
+            row=then(rows, -1),
         )
 
     def confusion(self) -> Integers:
@@ -126,5 +127,5 @@ class Findings:
         side = self.classes + 1
         return np.bincount(self.actual * side + self.predicted, minlength=side * side).reshape(side, side)
 
-    def outcomes(self) -> dict[str, int]:
+    def outcomes(self) -> dict[Outcome, int]:
         return dict(zip(OUTCOMES, np.bincount(self.outcome, minlength=len(OUTCOMES)).tolist(), strict=True))

@@ -1,9 +1,9 @@
 """The outcome of matching one model's predictions to the labels, as parallel arrays."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ AT_50, AT_75 = RULES["all"][0], RULES["all"][5]
 VOC = len(SIZES) * len(IOUS)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Matches(Stored):
     """Labels are in the order given. Predictions are sorted by class, then by falling score."""
 
@@ -58,6 +58,21 @@ class Matches(Stored):
     @property
     def classes(self) -> int:
         return len(self.defect)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """As if the parts' images had been matched at once, which would take more memory."""
+        shifted, images, labels = [], 0, 0
+        for part in parts:
+            found, confused = (np.where(some < 0, some, some + labels) for some in (part.found, part.confused))
+            places = {"truth_image": part.truth_image + images, "image": part.image + images}
+            shifted.append(vars(part) | places | {"found": found, "confused": confused})
+            images, labels = images + part.images, labels + len(part.truth_image)
+        arrays = [name for name in shifted[0] if name not in ("task", "defect")]
+        whole = {name: np.concatenate([part[name] for part in shifted]) for name in arrays}
+        order = np.lexsort((-whole["score"], whole["label"]))
+        whole |= {name: whole[name][order] for name in arrays if not name.startswith(("truth_", "defective"))}
+        return cls(task=parts[0].task, defect=parts[0].defect, **whole)
 
     def of_class(self, index: int) -> slice:
         return slice(*np.searchsorted(self.label, (index, index + 1)))
