@@ -1,3 +1,4 @@
+from django.core.files.storage import default_storage
 from django.http import FileResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
@@ -53,6 +54,7 @@ class Exports(ProjectEndpoint[Project]):
 class ExportSummary(BaseModel):
     report: ExportReport
     notes: list[str]
+    downloadable: bool
 
 
 class ExportResult(JobResult):
@@ -61,7 +63,8 @@ class ExportResult(JobResult):
     @extend_schema(summary="The report of a finished export", responses=ExportSummary)
     def get(self, request: Request, id: int) -> Response:
         report = ExportReport(**self.finished().result or {})
-        return Response(ExportSummary(report=report, notes=report.notes()))
+        kept = default_storage.exists(job_file(self.target))
+        return Response(ExportSummary(report=report, notes=report.notes(), downloadable=kept))
 
 
 class ExportFile(JobResult):

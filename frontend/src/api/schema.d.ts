@@ -966,6 +966,8 @@ export interface components {
             report: components["schemas"]["ExportReport"];
             /** Notes */
             notes: string[];
+            /** Downloadable */
+            downloadable: boolean;
         };
         /** FormatList */
         FormatList: {

@@ -5,9 +5,11 @@ import { useState } from "react";
 import { api } from "@/api/client";
 import { useProject } from "@/app/session";
 import { EmptyState } from "@/components/EmptyState";
+import { ButtonLink } from "@/components/links";
 import { Page } from "@/components/Page";
 import { text } from "@/text";
 import { moment } from "@/text/format";
+import { ExportOutcome } from "@/transfer/ExportOutcome";
 import { JobStatus } from "./JobStatus";
 import { isActive } from "./useJob";
 
@@ -15,7 +17,8 @@ const STEP = 30;
 
 export default function JobsPage() {
   const [limit, setLimit] = useState(STEP);
-  const params = { path: { id: useProject().id }, query: { limit } };
+  const project = useProject();
+  const params = { path: { id: project.id }, query: { limit } };
   const { data } = api.useQuery(
     "get",
     "/api/projects/{id}/jobs/",
@@ -39,7 +42,25 @@ export default function JobsPage() {
                 {job.creator ?? text.jobs.byCommand} · {moment(job.created)}
               </Text>
             </Group>
-            <JobStatus job={job} />
+            <JobStatus
+              job={job}
+              actions={
+                job.kind === "import" &&
+                job.state === "done" &&
+                project.can("manage_data") && (
+                  <ButtonLink
+                    to="/projects/$projectId/import"
+                    params={project.params}
+                    search={{ job: job.id }}
+                    size="compact-sm"
+                    variant="subtle"
+                  >
+                    {text.transfer.outcome.report}
+                  </ButtonLink>
+                )
+              }
+            />
+            {job.kind === "export" && job.state === "done" && <ExportOutcome jobId={job.id} />}
           </Paper>
         ))}
       </Stack>

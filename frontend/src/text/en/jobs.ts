@@ -20,5 +20,4 @@ export const jobs = {
   byCommand: "command line",
   log: "Log",
   emptyLog: "Nothing has been logged.",
-  download: "Download",
 };
