@@ -1,5 +1,7 @@
 """Asking for a version's train split to be multiplied. `augmenting` does the work."""
 
+from typing import Annotated
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from flawline.annotations.versions import find_version, freeze_version
@@ -12,13 +14,15 @@ MAX_FACTOR = 50
 MAX_COPIES = 2_000_000
 DEFAULT_STEPS: Augmentation = [Rotate(), Flip(), Translate(), BrightnessContrast()]
 
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
 
 class AugmentationPlan(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     steps: Augmentation = DEFAULT_STEPS
     factor: int = Field(10, ge=2, le=MAX_FACTOR, description="10 gives each train image nine copies.")
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: Seed = 0
 
 
 def create_augmentation_job(

@@ -82,7 +82,9 @@ def _with_copies(source: Any, plan: AugmentationPlan, classes: ClassMap, taken: 
         raise UserError(f"“{source.name}” cannot be read: {error}") from None
     # Copies of a JPEG stay JPEG, as PNG would take several times the room. No other format loses anything.
     format: Literal["jpeg", "png"] = "jpeg" if source.file.format == "jpeg" else "png"
-    copies = copies_of(pixels, classes.load(source.stored_labels), source.file_id, plan.steps, plan.seed, plan.factor - 1)
+    copies = copies_of(
+        pixels, classes.load(source.stored_labels), source.file_id, plan.steps, plan.seed, plan.factor - 1
+    )
     for number, (copy, labels) in enumerate(copies, 1):
         data = encode(copy, format)
         name = _copy_name(source.name, number, ".jpg" if format == "jpeg" else ".png", taken)

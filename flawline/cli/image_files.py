@@ -1,4 +1,4 @@
-"""The image files that a command's PATH arguments name."""
+"""The image files that a command's PATH arguments name, and the folder that it writes pictures to."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +8,9 @@ import typer
 
 from flawline.errors import UserError
 from flawline.vision.formats import names
+from flawline.vision.formats.output import safe_path
 from flawline.vision.images import ImageError, Pixels, decode
+from flawline.vision.pictures import encode
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", exists=True, help="Image files, or folders of them.")]
 
@@ -34,3 +36,25 @@ def read_image(path: Path) -> Pixels:
         return decode(path.read_bytes())
     except (ImageError, OSError) as error:
         raise UserError(f"{path}: {error}") from None
+
+
+class PictureFolder:
+    """A new or empty folder, so that nothing of the user's is overwritten."""
+
+    def __init__(self, path: Path) -> None:
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise UserError(f"{path} already exists. Give a new or empty folder.")
+        self.path = path
+
+    def write(self, name: str, pixels: Pixels) -> Path:
+        """As a PNG, under the image's name and folders."""
+        file = self.path / safe_path(names.join(names.folder_of(name), names.stem_of(name)) + ".png")
+        stem, count = file.stem, 1
+        while file.exists():
+            file = file.with_stem(f"{stem}-{(count := count + 1)}")
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(encode(pixels, "png"))
+        except OSError as error:
+            raise UserError(f"{file} cannot be written: {error.strerror}") from None
+        return file

@@ -96,4 +96,6 @@ class Blur(Step, title="Blur"):
 Geometric = Rotate | Translate | Flip | Scale | Crop
 Photometric = RandomLogGrey | SaltAndPepper | BrightnessContrast | Blur
 AugmentationStep = Annotated[Geometric | Photometric, Field(discriminator="kind")]
-Augmentation = Annotated[list[AugmentationStep], Field(max_length=20), BeforeValidator(steps_from_text), AfterValidator(each_kind_once)]
+Augmentation = Annotated[
+    list[AugmentationStep], Field(max_length=20), BeforeValidator(steps_from_text), AfterValidator(each_kind_once)
+]

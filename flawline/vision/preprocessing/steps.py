@@ -68,7 +68,9 @@ class Resize(Step, title="Resize"):
 
 
 PreprocessingStep = Annotated[WeightedGrey | LogGrey | HaarDenoise | Clahe | Resize, Field(discriminator="kind")]
-Preprocessing = Annotated[list[PreprocessingStep], Field(max_length=20), BeforeValidator(steps_from_text), AfterValidator(each_kind_once)]
+Preprocessing = Annotated[
+    list[PreprocessingStep], Field(max_length=20), BeforeValidator(steps_from_text), AfterValidator(each_kind_once)
+]
 
 
 def output_size(size: Size, steps: Sequence[PreprocessingStep]) -> Size:

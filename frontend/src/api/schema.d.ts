@@ -86,6 +86,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{id}/augmented/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * An image's first augmented copies
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_augmented_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{id}/file/": {
         parameters: {
             query?: never;
@@ -134,6 +156,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{id}/preprocessed/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * An image after preprocessing
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_preprocessed_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{id}/revisions/": {
         parameters: {
             query?: never;
@@ -170,6 +214,26 @@ export interface paths {
         get: operations["images_revisions_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/spots/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find an image's bright and dark spots
+         * @description Each spot is a circle with its `contrast` as an attribute. The image's labels are not changed.
+         */
+        post: operations["images_spots_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -448,6 +512,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/augmentations/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Multiply a version's train split
+         * @description The job's result has the new version's `id` and `number`.
+         */
+        post: operations["projects_augmentations_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/classes/": {
         parameters: {
             query?: never;
@@ -470,6 +554,26 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         post: operations["projects_classes_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/examples/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A few random images to try steps on
+         * @description Train images with labels, if there are any: settings must not be tuned on val or test.
+         */
+        get: operations["projects_examples_list"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -646,6 +750,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/steps/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The settings of augmentation, preprocessing and spot detection
+         * @description Needs a login.
+         */
+        get: operations["steps_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tokens/": {
         parameters: {
             query?: never;
@@ -744,6 +868,44 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** AugmentationTrial */
+        AugmentationTrialRequest: {
+            /** Steps */
+            steps: (components["schemas"]["Rotate"] | components["schemas"]["Translate"] | components["schemas"]["Flip"] | components["schemas"]["Scale"] | components["schemas"]["Crop"] | components["schemas"]["RandomLogGrey"] | components["schemas"]["SaltAndPepper"] | components["schemas"]["BrightnessContrast"] | components["schemas"]["Blur"])[];
+            /**
+             * Seed
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Count
+             * @default 3
+             */
+            count?: number;
+        };
+        /**
+         * Blur
+         * @description Softens the image, as a lens slightly out of focus does.
+         */
+        Blur: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "blur";
+            /**
+             * Radius
+             * @description The largest Gaussian sigma, in pixels.
+             * @default 1.5
+             */
+            sigma?: number;
+            /**
+             * Chance
+             * @description The share of images that get this step.
+             * @default 0.5
+             */
+            chance?: number;
+        };
         /** BoxJson */
         BoxJson: {
             /** Class */
@@ -781,6 +943,35 @@ export interface components {
              * @constant
              */
             kind: "box";
+        };
+        /**
+         * Brightness and contrast
+         * @description Changes the exposure, and the contrast about the image's median grey.
+         */
+        BrightnessContrast: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "brightness-contrast";
+            /**
+             * Brightness
+             * @description 0.2 gives 80% to 120%.
+             * @default 0.2
+             */
+            brightness?: number;
+            /**
+             * Contrast
+             * @description 0.2 gives 80% to 120%.
+             * @default 0.2
+             */
+            contrast?: number;
+            /**
+             * Chance
+             * @description The share of images that get this step.
+             * @default 1
+             */
+            chance?: number;
         };
         /** CircleJson */
         CircleJson: {
@@ -827,6 +1018,29 @@ export interface components {
             /** Radius */
             radius: number;
         };
+        /**
+         * CLAHE
+         * @description Raises local contrast by equalising the histogram of each tile.
+         */
+        Clahe: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "clahe";
+            /**
+             * Clip limit
+             * @description Higher gives more contrast and noise.
+             * @default 2
+             */
+            clip_limit?: number;
+            /**
+             * Tiles
+             * @description How many along each side.
+             * @default 8
+             */
+            tiles?: number;
+        };
         Class: {
             readonly id: number;
             readonly name: string;
@@ -851,6 +1065,29 @@ export interface components {
             target: string;
             /** Count */
             count: number;
+        };
+        /**
+         * Crop
+         * @description Cuts out a random part and enlarges it to the image's size.
+         */
+        Crop: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "crop";
+            /**
+             * Smallest part
+             * @description As a share of the width and height.
+             * @default 0.7
+             */
+            smallest?: number;
+            /**
+             * Chance
+             * @description The share of images that get this step.
+             * @default 1
+             */
+            chance?: number;
         };
         /** EllipseJson */
         EllipseJson: {
@@ -904,6 +1141,10 @@ export interface components {
              * @description Radians, clockwise on screen.
              */
             angle: number;
+        };
+        ExampleImage: {
+            id: number;
+            name: string;
         };
         /** ExportFormat */
         ExportFormat: {
@@ -969,10 +1210,69 @@ export interface components {
             /** Downloadable */
             downloadable: boolean;
         };
+        /**
+         * Flip
+         * @description Mirrors the image.
+         */
+        Flip: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "flip";
+            /**
+             * Left to right
+             * @description Mirror half of the images left to right.
+             * @default true
+             */
+            horizontal?: boolean;
+            /**
+             * Top to bottom
+             * @description Mirror half of the images top to bottom.
+             * @default true
+             */
+            vertical?: boolean;
+            /**
+             * Chance
+             * @description The share of images that get this step.
+             * @default 1
+             */
+            chance?: number;
+        };
         /** FormatList */
         FormatList: {
             /** Results */
             results: components["schemas"]["ExportFormat"][];
+        };
+        /**
+         * Haar wavelet denoising
+         * @description Drops wavelet details that are no stronger than the noise. Keeps small spots that a blur would erase.
+         */
+        HaarDenoise: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "haar-denoise";
+            /**
+             * Threshold
+             * @description In multiples of the image's own noise.
+             * @default 3
+             */
+            threshold?: number;
+            /**
+             * Levels
+             * @description More levels also smooth coarser noise.
+             * @default 2
+             */
+            levels?: number;
+            /**
+             * Mode
+             * @description Hard leaves stronger details as they are; soft weakens them too.
+             * @default hard
+             * @enum {string}
+             */
+            mode?: "hard" | "soft";
         };
         ImageFilterRequest: {
             /** @description A class's name. */
@@ -1303,6 +1603,23 @@ export interface components {
              */
             encoding: "file" | "raw";
         };
+        /**
+         * Logarithmic grey
+         * @description Lifts dark tones by s = c log(1 + k r). White stays white.
+         */
+        LogGrey: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "log-grey";
+            /**
+             * Strength
+             * @description k; 255 is the textbook curve for 8 bits.
+             * @default 10
+             */
+            strength?: number;
+        };
         LoginRequest: {
             name: string;
             password: string;
@@ -1354,6 +1671,57 @@ export interface components {
             readonly id: number;
             name: string;
             admin: boolean;
+        };
+        /** NewAugmentation */
+        NewAugmentationRequest: {
+            /**
+             * Steps
+             * @default [
+             *       {
+             *         "kind": "rotate",
+             *         "degrees": 180,
+             *         "multiple_of": 0,
+             *         "boxes": "ellipse",
+             *         "chance": 1
+             *       },
+             *       {
+             *         "kind": "flip",
+             *         "horizontal": true,
+             *         "vertical": true,
+             *         "chance": 1
+             *       },
+             *       {
+             *         "kind": "translate",
+             *         "x": 0.1,
+             *         "y": 0.1,
+             *         "chance": 1
+             *       },
+             *       {
+             *         "kind": "brightness-contrast",
+             *         "brightness": 0.2,
+             *         "contrast": 0.2,
+             *         "chance": 1
+             *       }
+             *     ]
+             */
+            steps?: (components["schemas"]["Rotate"] | components["schemas"]["Translate"] | components["schemas"]["Flip"] | components["schemas"]["Scale"] | components["schemas"]["Crop"] | components["schemas"]["RandomLogGrey"] | components["schemas"]["SaltAndPepper"] | components["schemas"]["BrightnessContrast"] | components["schemas"]["Blur"])[];
+            /**
+             * Factor
+             * @description 10 gives each train image nine copies.
+             * @default 10
+             */
+            factor?: number;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Version
+             * @description A version's number. Left out, the labelled images are frozen now.
+             * @default null
+             */
+            version?: number | null;
         };
         NewClassRequest: {
             name: string;
@@ -1553,6 +1921,37 @@ export interface components {
                 number
             ][];
         };
+        /** PreprocessingTrial */
+        PreprocessingTrialRequest: {
+            /** Steps */
+            steps: (components["schemas"]["WeightedGrey"] | components["schemas"]["LogGrey"] | components["schemas"]["HaarDenoise"] | components["schemas"]["Clahe"] | components["schemas"]["Resize"])[];
+        };
+        /** PreviewPicture */
+        PreviewPicture: {
+            /**
+             * Src
+             * @description A JPEG as a data URL. It may be smaller than `size`.
+             */
+            src: string;
+            /**
+             * Size
+             * @description The width and height that the shapes refer to.
+             */
+            size: [
+                number,
+                number
+            ];
+            /** Shapes */
+            shapes: (components["schemas"]["BoxJson"] | components["schemas"]["PointsJson"] | components["schemas"]["CircleJson"] | components["schemas"]["EllipseJson"] | components["schemas"]["MaskJson"])[];
+        };
+        /** PreviewPictures */
+        PreviewPictures: {
+            /**
+             * Pictures
+             * @description The image itself comes first.
+             */
+            pictures: components["schemas"]["PreviewPicture"][];
+        };
         /** PreviewSample */
         PreviewSample: {
             /** Name */
@@ -1607,6 +2006,29 @@ export interface components {
             name: string;
             /** @default  */
             description?: string;
+        };
+        /**
+         * Logarithmic grey
+         * @description Lifts dark tones by s = c log(1 + k r), with a random strength k. White stays white.
+         */
+        RandomLogGrey: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "log-grey";
+            /**
+             * Strength
+             * @description The largest k.
+             * @default 10
+             */
+            strength?: number;
+            /**
+             * Chance
+             * @description The share of images that get this step.
+             * @default 1
+             */
+            chance?: number;
         };
         /**
          * ReadReport
@@ -1671,6 +2093,35 @@ export interface components {
              */
             class_folders: components["schemas"]["ClassFolder"][];
         };
+        /**
+         * Resize
+         * @description Scales the image. Predictions are mapped back to its own size.
+         */
+        Resize: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "resize";
+            /**
+             * Width
+             * @description In pixels.
+             * @default 512
+             */
+            width?: number;
+            /**
+             * Height
+             * @description In pixels.
+             * @default 512
+             */
+            height?: number;
+            /**
+             * Keep proportions
+             * @description Fit inside the size instead of stretching.
+             * @default true
+             */
+            keep_aspect?: boolean;
+        };
         Revision: {
             readonly number: number;
             readonly author: string | null;
@@ -1682,6 +2133,94 @@ export interface components {
             /** @description How many shapes and tags it has. */
             readonly marks: number;
         };
+        /**
+         * Rotation
+         * @description Turns the image about its centre by a random angle.
+         */
+        Rotate: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "rotate";
+            /**
+             * Largest angle
+             * @description In degrees, either way.
+             * @default 180
+             */
+            degrees?: number;
+            /**
+             * In steps of
+             * @description 90 gives quarter turns only; 0 gives any angle.
+             * @default 0
+             */
+            multiple_of?: number;
+            /**
+             * Turned boxes
+             * @description A new box goes around the ellipse inside the old one (tight), or around its corners (loose).
+             * @default ellipse
+             * @enum {string}
+             */
+            boxes?: "ellipse" | "corners";
+            /**
+             * Chance
+             * @description The share of images that get this step.
+             * @default 1
+             */
+            chance?: number;
+        };
+        /**
+         * Salt-and-pepper noise
+         * @description Turns random pixels black or white.
+         */
+        SaltAndPepper: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "salt-and-pepper";
+            /**
+             * Amount
+             * @description The share of pixels that are hit.
+             * @default 0.01
+             */
+            amount?: number;
+            /**
+             * Chance
+             * @description The share of images that get this step.
+             * @default 1
+             */
+            chance?: number;
+        };
+        /**
+         * Scale
+         * @description Zooms in or out about the centre.
+         */
+        Scale: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "scale";
+            /**
+             * Smallest
+             * @description The lowest zoom factor.
+             * @default 0.8
+             */
+            smallest?: number;
+            /**
+             * Largest
+             * @description The highest zoom factor.
+             * @default 1.25
+             */
+            largest?: number;
+            /**
+             * Chance
+             * @description The share of images that get this step.
+             * @default 1
+             */
+            chance?: number;
+        };
         Session: {
             user: components["schemas"]["Me"] | null;
             /** @description There is no administrator yet. */
@@ -1692,6 +2231,75 @@ export interface components {
             name: string;
             password: string;
             key: string;
+        };
+        /**
+         * Spot detection
+         * @description Finds round spots by the Laplacian of Gaussian, and circles each.
+         */
+        SpotSettingsRequest: {
+            /**
+             * Kind
+             * @default spots
+             * @constant
+             */
+            kind?: "spots";
+            /**
+             * Spots
+             * @description Darker or brighter than their surroundings, or both.
+             * @default both
+             * @enum {string}
+             */
+            polarity?: "both" | "dark" | "bright";
+            /**
+             * Smallest radius
+             * @description In pixels.
+             * @default 1.5
+             */
+            min_radius?: number;
+            /**
+             * Largest radius
+             * @description In pixels.
+             * @default 50
+             */
+            max_radius?: number;
+            /**
+             * Threshold
+             * @description In multiples of the surface's own grain. Lower finds more.
+             * @default 6
+             */
+            threshold?: number;
+            /**
+             * Least contrast
+             * @description As a share of the range from black to white.
+             * @default 0.04
+             */
+            min_contrast?: number;
+        };
+        /** StepTables */
+        StepTables: {
+            /**
+             * Augmentation
+             * @description The JSON schema of each step.
+             */
+            augmentation: {
+                [key: string]: unknown;
+            }[];
+            /** Preprocessing */
+            preprocessing: {
+                [key: string]: unknown;
+            }[];
+            /** Spots */
+            spots: {
+                [key: string]: unknown;
+            };
+            /** Default Augmentation */
+            default_augmentation: {
+                [key: string]: unknown;
+            }[];
+            /** Spot Colours */
+            spot_colours: {
+                [key: string]: string;
+            };
         };
         /** TagJson */
         TagJson: {
@@ -1760,6 +2368,35 @@ export interface components {
         TokenRequest: {
             name: string;
         };
+        /**
+         * Translation
+         * @description Shifts the image by a random number of whole pixels.
+         */
+        Translate: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "translate";
+            /**
+             * Sideways
+             * @description The largest shift, as a share of the width.
+             * @default 0.1
+             */
+            x?: number;
+            /**
+             * Up and down
+             * @description The largest shift, as a share of the height.
+             * @default 0.1
+             */
+            y?: number;
+            /**
+             * Chance
+             * @description The share of images that get this step.
+             * @default 1
+             */
+            chance?: number;
+        };
         Upload: {
             readonly id: number;
             name: string;
@@ -1772,6 +2409,35 @@ export interface components {
         UploadRequest: {
             name: string;
             size: number;
+        };
+        /**
+         * Weighted grey
+         * @description Mixes red, green and blue into grey. The weights are scaled to add up to 1.
+         */
+        WeightedGrey: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "grey";
+            /**
+             * Red
+             * @description The weight of red.
+             * @default 0.299
+             */
+            red?: number;
+            /**
+             * Green
+             * @description The weight of green.
+             * @default 0.587
+             */
+            green?: number;
+            /**
+             * Blue
+             * @description The weight of blue.
+             * @default 0.114
+             */
+            blue?: number;
         };
     };
     responses: never;
@@ -1864,6 +2530,31 @@ export interface operations {
             };
         };
     };
+    images_augmented_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AugmentationTrialRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreviewPictures"];
+                };
+            };
+        };
+    };
     images_file_retrieve: {
         parameters: {
             query?: never;
@@ -1934,6 +2625,31 @@ export interface operations {
             };
         };
     };
+    images_preprocessed_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PreprocessingTrialRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreviewPictures"];
+                };
+            };
+        };
+    };
     images_revisions_list: {
         parameters: {
             query?: {
@@ -1978,6 +2694,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LabelsJson"];
+                };
+            };
+        };
+    };
+    images_spots_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SpotSettingsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreviewPicture"];
                 };
             };
         };
@@ -2320,6 +3061,31 @@ export interface operations {
             };
         };
     };
+    projects_augmentations_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewAugmentationRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
     projects_classes_list: {
         parameters: {
             query?: never;
@@ -2362,6 +3128,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Class"];
+                };
+            };
+        };
+    };
+    projects_examples_list: {
+        parameters: {
+            query?: {
+                count?: number;
+                /** @description Another number gives other images. */
+                draw?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExampleImage"][];
                 };
             };
         };
@@ -2621,6 +3412,25 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    steps_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StepTables"];
                 };
             };
         };

@@ -1,0 +1,13 @@
+import random
+
+from flawline.platform.models import Project
+
+
+def example_ids(project: Project, count: int, draw: int) -> list[int]:
+    """A few random images to try settings on: labelled ones outside val and test, if there are any."""
+    images = project.images.live().order_by("pk")
+    train = images.filter(labelled=True, split__in=("", "train"))
+    ids = (train if train.exists() else images).values_list("pk", flat=True)
+    total = ids.count()
+    places = random.Random(draw).sample(range(total), min(total, count))
+    return [pk for place in places for pk in ids[place : place + 1]]
