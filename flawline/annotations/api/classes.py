@@ -1,3 +1,6 @@
+from collections import defaultdict
+from typing import Any
+
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -14,9 +17,22 @@ from flawline.vision.samples import ClassSpec
 
 
 class ClassSerializer(serializers.ModelSerializer):
+    merged_ids = serializers.SerializerMethodField(help_text="Of the classes that were merged into this one.")
+
     class Meta:
         model = LabelClass
-        fields = read_only_fields = ["id", "name", "colour", "description", "defect"]
+        fields = read_only_fields = ["id", "name", "colour", "description", "defect", "merged_ids"]
+
+    def get_merged_ids(self, row: LabelClass) -> list[int]:
+        return self.context.get("merged", {}).get(row.pk, [])
+
+
+def _shown(project: Project) -> list[dict[str, Any]]:
+    classes, merged = ClassMap.of(project), defaultdict(list)
+    for key, survivor in classes.by_id.items():
+        if key != survivor.pk:
+            merged[survivor.pk].append(key)
+    return list(ClassSerializer(classes.current, many=True, context={"merged": merged}).data)
 
 
 class NewClassSerializer(serializers.Serializer):
@@ -32,7 +48,7 @@ class Classes(ProjectEndpoint[Project]):
 
     @extend_schema(summary="A project's classes", responses=ClassSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
-        return Response(ClassSerializer(ClassMap.of(self.project).current, many=True).data)
+        return Response(_shown(self.project))
 
     @extend_schema(summary="Add a class", request=NewClassSerializer, responses={201: ClassSerializer})
     def post(self, request: Request, id: int) -> Response:

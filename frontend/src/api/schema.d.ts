@@ -108,6 +108,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{id}/crop/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A small JPEG of one defect and its surroundings
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["images_crop_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{id}/file/": {
         parameters: {
             query?: never;
@@ -149,6 +171,28 @@ export interface paths {
          * @description 412 means that someone saved in between; nothing is changed then.
          */
         put: operations["images_labels_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/neighbours/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The images around this one in a filtered list
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["images_neighbours_retrieve"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -560,6 +604,48 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/defect-cards/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Shapes and tags as crops
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_defect_cards_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/defect-ids/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The ids of all shapes and tags that match
+         * @description An id lasts until its image is saved again.
+         */
+        get: operations["projects_defect_ids_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/examples/": {
         parameters: {
             query?: never;
@@ -596,6 +682,50 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         post: operations["projects_exports_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/image-cards/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Images as a grid shows them
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_image_cards_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/image-ids/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The ids of all images that match
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_image_ids_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -973,6 +1103,57 @@ export interface components {
              */
             chance?: number;
         };
+        /** Card */
+        Card: {
+            /** Id */
+            id: number;
+            /** Image */
+            image: number;
+            /** Name */
+            name: string;
+            /**
+             * Picture
+             * @description The URL of a small JPEG.
+             */
+            picture: string;
+            /**
+             * Size
+             * @description Of the picture, in the coordinates of `shapes`.
+             */
+            size: [
+                number,
+                number
+            ];
+            /**
+             * Shapes
+             * @description Reduced for display.
+             */
+            shapes: (components["schemas"]["BoxJson"] | components["schemas"]["PointsJson"] | components["schemas"]["CircleJson"] | components["schemas"]["EllipseJson"] | components["schemas"]["MaskJson"])[];
+            /** Shape Count */
+            shape_count: number;
+            /** Tags */
+            tags: string[];
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "unlabelled" | "good" | "defective";
+            /**
+             * Split
+             * @enum {string}
+             */
+            split: "" | "train" | "val" | "test";
+            /**
+             * Review
+             * @enum {string}
+             */
+            review: "open" | "submitted" | "approved" | "returned";
+        };
+        /** Cards */
+        Cards: {
+            /** Results */
+            results: components["schemas"]["Card"][];
+        };
         /** CircleJson */
         CircleJson: {
             /** Class */
@@ -1047,6 +1228,8 @@ export interface components {
             readonly colour: string;
             readonly description: string;
             readonly defect: boolean;
+            /** @description Of the classes that were merged into this one. */
+            readonly merged_ids: number[];
         };
         /** ClassFolder */
         ClassFolder: {
@@ -1274,8 +1457,18 @@ export interface components {
              */
             mode?: "hard" | "soft";
         };
+        /** IdList */
+        IdList: {
+            /** Ids */
+            ids: number[];
+            /**
+             * Complete
+             * @description False if more than 1,000,000 match.
+             */
+            complete: boolean;
+        };
         ImageFilterRequest: {
-            /** @description A class's name. */
+            /** @description A class's name. With `kind`, `size`, `aspect`, `x` or `y`, one shape must meet them all. */
             class?: string;
             /**
              * @description * `unlabelled` - unlabelled
@@ -1289,11 +1482,57 @@ export interface components {
              * @description * `train` - train
              *     * `val` - val
              *     * `test` - test
+             *     * `none` - none
              * @enum {string}
              */
-            split?: "train" | "val" | "test";
+            split?: "train" | "val" | "test" | "none";
             /** @description Any part of the name, in any case. */
             name?: string;
+            group?: string;
+            /**
+             * @description * `open` - open
+             *     * `submitted` - submitted
+             *     * `approved` - approved
+             *     * `returned` - returned
+             * @enum {string}
+             */
+            review?: "open" | "submitted" | "approved" | "returned";
+            /**
+             * Format: int64
+             * @description The id of a user who has saved its labels.
+             */
+            labeller?: number;
+            /**
+             * Format: int64
+             * @description A user's id, or 0 for nobody.
+             */
+            assignee?: number;
+            /** @description Such as `640x480`. */
+            resolution?: string;
+            /**
+             * @description * `box` - box
+             *     * `polygon` - polygon
+             *     * `mask` - mask
+             *     * `circle` - circle
+             *     * `ellipse` - ellipse
+             *     * `polyline` - polyline
+             *     * `point` - point
+             *     * `tag` - tag
+             * @enum {string}
+             */
+            kind?: "box" | "polygon" | "mask" | "circle" | "ellipse" | "polyline" | "point" | "tag";
+            /** @description A shape's longer side in pixels, as `FROM..BELOW`. Either end may be left out. */
+            size?: string;
+            /** @description A shape's width over its height, as `FROM..BELOW`. Either end may be left out. */
+            aspect?: string;
+            /** @description A shape's centre as a share of the image's width, as `FROM..BELOW`. Either end may be left out. */
+            x?: string;
+            /** @description A shape's centre as a share of the image's height, as `FROM..BELOW`. Either end may be left out. */
+            y?: string;
+            /** @description The images in the bin, instead of the others. */
+            bin?: boolean;
+            /** @description Only these. */
+            ids?: number[];
         };
         /** ImageJson */
         ImageJson: {
@@ -1671,6 +1910,28 @@ export interface components {
             readonly id: number;
             name: string;
             admin: boolean;
+        };
+        /** Neighbourhood */
+        Neighbourhood: {
+            /**
+             * Before
+             * @description The nearest first.
+             */
+            before: number[];
+            /** After */
+            after: number[];
+            /**
+             * Position
+             * @description How many of the list come before this image, plus one.
+             */
+            position: number;
+            /** Count */
+            count: number;
+            /**
+             * Matches
+             * @description Whether this image itself is in the list.
+             */
+            matches: boolean;
         };
         /** NewAugmentation */
         NewAugmentationRequest: {
@@ -2555,6 +2816,29 @@ export interface operations {
             };
         };
     };
+    images_crop_retrieve: {
+        parameters: {
+            query: {
+                defect: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+        };
+    };
     images_file_retrieve: {
         parameters: {
             query?: never;
@@ -2621,6 +2905,83 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LabelsJson"];
+                };
+            };
+        };
+    };
+    images_neighbours_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A shape's width over its height, as `FROM..BELOW`. Either end may be left out. */
+                aspect?: string;
+                /** @description A user's id, or 0 for nobody. */
+                assignee?: number;
+                /** @description The images in the bin, instead of the others. */
+                bin?: boolean;
+                /** @description A class's name. With `kind`, `size`, `aspect`, `x` or `y`, one shape must meet them all. */
+                class?: string;
+                group?: string;
+                /** @description Only these. */
+                ids?: number[];
+                /**
+                 * @description * `box` - box
+                 *     * `polygon` - polygon
+                 *     * `mask` - mask
+                 *     * `circle` - circle
+                 *     * `ellipse` - ellipse
+                 *     * `polyline` - polyline
+                 *     * `point` - point
+                 *     * `tag` - tag
+                 */
+                kind?: "box" | "polygon" | "mask" | "circle" | "ellipse" | "polyline" | "point" | "tag";
+                /** @description The id of a user who has saved its labels. */
+                labeller?: number;
+                /** @description Any part of the name, in any case. */
+                name?: string;
+                /** @description Such as `640x480`. */
+                resolution?: string;
+                /**
+                 * @description * `open` - open
+                 *     * `submitted` - submitted
+                 *     * `approved` - approved
+                 *     * `returned` - returned
+                 */
+                review?: "open" | "submitted" | "approved" | "returned";
+                /** @description A shape's longer side in pixels, as `FROM..BELOW`. Either end may be left out. */
+                size?: string;
+                /**
+                 * @description * `train` - train
+                 *     * `val` - val
+                 *     * `test` - test
+                 *     * `none` - none
+                 */
+                split?: "train" | "val" | "test" | "none";
+                /**
+                 * @description * `unlabelled` - unlabelled
+                 *     * `labelled` - labelled
+                 *     * `good` - good
+                 *     * `defective` - defective
+                 */
+                state?: "unlabelled" | "labelled" | "good" | "defective";
+                /** @description A shape's centre as a share of the image's width, as `FROM..BELOW`. Either end may be left out. */
+                x?: string;
+                /** @description A shape's centre as a share of the image's height, as `FROM..BELOW`. Either end may be left out. */
+                y?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Neighbourhood"];
                 };
             };
         };
@@ -3132,6 +3493,107 @@ export interface operations {
             };
         };
     };
+    projects_defect_cards_retrieve: {
+        parameters: {
+            query: {
+                /** @description Unknown ones are left out. */
+                ids: number[];
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cards"];
+                };
+            };
+        };
+    };
+    projects_defect_ids_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A shape's width over its height, as `FROM..BELOW`. Either end may be left out. */
+                aspect?: string;
+                /** @description A user's id, or 0 for nobody. */
+                assignee?: number;
+                /** @description The images in the bin, instead of the others. */
+                bin?: boolean;
+                /** @description A class's name. With `kind`, `size`, `aspect`, `x` or `y`, one shape must meet them all. */
+                class?: string;
+                group?: string;
+                /** @description Only these. */
+                ids?: number[];
+                /**
+                 * @description * `box` - box
+                 *     * `polygon` - polygon
+                 *     * `mask` - mask
+                 *     * `circle` - circle
+                 *     * `ellipse` - ellipse
+                 *     * `polyline` - polyline
+                 *     * `point` - point
+                 *     * `tag` - tag
+                 */
+                kind?: "box" | "polygon" | "mask" | "circle" | "ellipse" | "polyline" | "point" | "tag";
+                /** @description The id of a user who has saved its labels. */
+                labeller?: number;
+                /** @description Any part of the name, in any case. */
+                name?: string;
+                /** @description Such as `640x480`. */
+                resolution?: string;
+                /**
+                 * @description * `open` - open
+                 *     * `submitted` - submitted
+                 *     * `approved` - approved
+                 *     * `returned` - returned
+                 */
+                review?: "open" | "submitted" | "approved" | "returned";
+                /** @description A shape's longer side in pixels, as `FROM..BELOW`. Either end may be left out. */
+                size?: string;
+                /**
+                 * @description * `train` - train
+                 *     * `val` - val
+                 *     * `test` - test
+                 *     * `none` - none
+                 */
+                split?: "train" | "val" | "test" | "none";
+                /**
+                 * @description * `unlabelled` - unlabelled
+                 *     * `labelled` - labelled
+                 *     * `good` - good
+                 *     * `defective` - defective
+                 */
+                state?: "unlabelled" | "labelled" | "good" | "defective";
+                /** @description A shape's centre as a share of the image's width, as `FROM..BELOW`. Either end may be left out. */
+                x?: string;
+                /** @description A shape's centre as a share of the image's height, as `FROM..BELOW`. Either end may be left out. */
+                y?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdList"];
+                };
+            };
+        };
+    };
     projects_examples_list: {
         parameters: {
             query?: {
@@ -3182,21 +3644,77 @@ export interface operations {
             };
         };
     };
-    projects_images_retrieve: {
+    projects_image_cards_retrieve: {
+        parameters: {
+            query: {
+                /** @description Unknown ones are left out. */
+                ids: number[];
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cards"];
+                };
+            };
+        };
+    };
+    projects_image_ids_retrieve: {
         parameters: {
             query?: {
-                /** @description A class's name. */
+                /** @description A shape's width over its height, as `FROM..BELOW`. Either end may be left out. */
+                aspect?: string;
+                /** @description A user's id, or 0 for nobody. */
+                assignee?: number;
+                /** @description The images in the bin, instead of the others. */
+                bin?: boolean;
+                /** @description A class's name. With `kind`, `size`, `aspect`, `x` or `y`, one shape must meet them all. */
                 class?: string;
-                cursor?: string;
-                limit?: number;
+                group?: string;
+                /** @description Only these. */
+                ids?: number[];
+                /**
+                 * @description * `box` - box
+                 *     * `polygon` - polygon
+                 *     * `mask` - mask
+                 *     * `circle` - circle
+                 *     * `ellipse` - ellipse
+                 *     * `polyline` - polyline
+                 *     * `point` - point
+                 *     * `tag` - tag
+                 */
+                kind?: "box" | "polygon" | "mask" | "circle" | "ellipse" | "polyline" | "point" | "tag";
+                /** @description The id of a user who has saved its labels. */
+                labeller?: number;
                 /** @description Any part of the name, in any case. */
                 name?: string;
+                /** @description Such as `640x480`. */
+                resolution?: string;
+                /**
+                 * @description * `open` - open
+                 *     * `submitted` - submitted
+                 *     * `approved` - approved
+                 *     * `returned` - returned
+                 */
+                review?: "open" | "submitted" | "approved" | "returned";
+                /** @description A shape's longer side in pixels, as `FROM..BELOW`. Either end may be left out. */
+                size?: string;
                 /**
                  * @description * `train` - train
                  *     * `val` - val
                  *     * `test` - test
+                 *     * `none` - none
                  */
-                split?: "train" | "val" | "test";
+                split?: "train" | "val" | "test" | "none";
                 /**
                  * @description * `unlabelled` - unlabelled
                  *     * `labelled` - labelled
@@ -3204,6 +3722,89 @@ export interface operations {
                  *     * `defective` - defective
                  */
                 state?: "unlabelled" | "labelled" | "good" | "defective";
+                /** @description A shape's centre as a share of the image's width, as `FROM..BELOW`. Either end may be left out. */
+                x?: string;
+                /** @description A shape's centre as a share of the image's height, as `FROM..BELOW`. Either end may be left out. */
+                y?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdList"];
+                };
+            };
+        };
+    };
+    projects_images_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A shape's width over its height, as `FROM..BELOW`. Either end may be left out. */
+                aspect?: string;
+                /** @description A user's id, or 0 for nobody. */
+                assignee?: number;
+                /** @description The images in the bin, instead of the others. */
+                bin?: boolean;
+                /** @description A class's name. With `kind`, `size`, `aspect`, `x` or `y`, one shape must meet them all. */
+                class?: string;
+                cursor?: string;
+                group?: string;
+                /** @description Only these. */
+                ids?: number[];
+                /**
+                 * @description * `box` - box
+                 *     * `polygon` - polygon
+                 *     * `mask` - mask
+                 *     * `circle` - circle
+                 *     * `ellipse` - ellipse
+                 *     * `polyline` - polyline
+                 *     * `point` - point
+                 *     * `tag` - tag
+                 */
+                kind?: "box" | "polygon" | "mask" | "circle" | "ellipse" | "polyline" | "point" | "tag";
+                /** @description The id of a user who has saved its labels. */
+                labeller?: number;
+                limit?: number;
+                /** @description Any part of the name, in any case. */
+                name?: string;
+                /** @description Such as `640x480`. */
+                resolution?: string;
+                /**
+                 * @description * `open` - open
+                 *     * `submitted` - submitted
+                 *     * `approved` - approved
+                 *     * `returned` - returned
+                 */
+                review?: "open" | "submitted" | "approved" | "returned";
+                /** @description A shape's longer side in pixels, as `FROM..BELOW`. Either end may be left out. */
+                size?: string;
+                /**
+                 * @description * `train` - train
+                 *     * `val` - val
+                 *     * `test` - test
+                 *     * `none` - none
+                 */
+                split?: "train" | "val" | "test" | "none";
+                /**
+                 * @description * `unlabelled` - unlabelled
+                 *     * `labelled` - labelled
+                 *     * `good` - good
+                 *     * `defective` - defective
+                 */
+                state?: "unlabelled" | "labelled" | "good" | "defective";
+                /** @description A shape's centre as a share of the image's width, as `FROM..BELOW`. Either end may be left out. */
+                x?: string;
+                /** @description A shape's centre as a share of the image's height, as `FROM..BELOW`. Either end may be left out. */
+                y?: string;
             };
             header?: never;
             path: {

@@ -1,0 +1,61 @@
+"""Small pictures of single defects, kept in the cache."""
+
+import io
+from functools import partial
+from threading import Lock
+
+import numpy as np
+import PIL.Image
+
+from flawline.annotations.files import read_file
+from flawline.annotations.models import Image, Mark
+from flawline.annotations.sketches import View, view_around
+from flawline.annotations.thumbnails import SIDE
+from flawline.platform.storage import cached
+from flawline.vision.images import Pixels, decode
+
+_CUT_TOGETHER = 100  # on either side of the defect that was asked for
+_LARGE = 1_000_000  # pixels
+_one_large_image = Lock()
+
+
+def view_of(mark: Mark, image: Image) -> View:
+    width, height = image.file.width, image.file.height
+    if mark.kind == Mark.TAG:
+        return View(0, 0, width, height)
+    return view_around((mark.x0, mark.y0, mark.x1, mark.y1), (width, height))
+
+
+def crop(mark: Mark, image: Image) -> bytes:
+    view = view_of(mark, image)
+    name = _cache_name(image, view)
+    if image.file.width * image.file.height < _LARGE:
+        return cached(name, lambda: _cut(decode(read_file(image.file_id)), view))
+
+    def cut_with_neighbours() -> bytes:
+        # Decoding is what costs, and a grid asks for the defects of one image all at once.
+        pixels = decode(read_file(image.file_id))
+        near = (mark.position - _CUT_TOGETHER, mark.position + _CUT_TOGETHER)
+        for other in {view_of(other, image) for other in image.marks.filter(position__range=near)}:
+            cached(_cache_name(image, other), partial(_cut, pixels, other))
+        return _cut(pixels, view)
+
+    def wait_then_cut() -> bytes:
+        with _one_large_image:
+            return cached(name, cut_with_neighbours)
+
+    return cached(name, wait_then_cut)
+
+
+def _cache_name(image: Image, view: View) -> str:
+    return f"crops/{image.file_id[:2]}/{image.file_id}-{view.left}-{view.top}-{view.width}-{view.height}.jpg"
+
+
+def _cut(pixels: Pixels, view: View) -> bytes:
+    part = pixels[view.top : view.top + view.height, view.left : view.left + view.width]
+    if part.dtype != np.uint8:
+        part = (part // (int(part.max()) // 256 + 1)).astype(np.uint8)
+    picture, out = PIL.Image.fromarray(part), io.BytesIO()
+    picture.thumbnail((SIDE, SIDE))
+    picture.save(out, "JPEG", quality=90)
+    return out.getvalue()
