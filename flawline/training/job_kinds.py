@@ -3,4 +3,6 @@ from flawline.platform.roles import Action
 
 JOB_KINDS = [
     JobKind("train", "gpu", Action.TRAIN, "flawline.training.run_job.run_training"),
+    JobKind("evaluate", "cpu", Action.TRAIN, "flawline.training.evaluation.evaluating.run_evaluation"),
+    JobKind("predictions", "cpu", Action.TRAIN, "flawline.training.evaluation.importing.run_import"),
 ]

@@ -21,9 +21,9 @@ Verdict = Literal["better", "worse", "unclear"]
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    value: float | None = None  # None is "no data"
-    low: float | None = None
-    high: float | None = None
+    value: float | None  # None is "no data"
+    low: float | None
+    high: float | None
 
 
 @dataclass(frozen=True, slots=True)

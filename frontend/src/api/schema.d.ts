@@ -478,6 +478,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/models/{id}/thresholds/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Save thresholds with a model
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        put: operations["models_thresholds_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/password/": {
         parameters: {
             query?: never;
@@ -492,6 +514,26 @@ export interface paths {
          * @description Needs a login.
          */
         post: operations["password_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/prediction-imports/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The report of a finished import of predictions
+         * @description For the endpoints that give what one kind of job has made.
+         */
+        get: operations["prediction_imports_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -604,6 +646,136 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/comparison/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Compare models on the images that are new to all of them
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_comparison_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/comparison/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A comparison as a file
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_comparison_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/comparison/html/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A comparison as a file
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_comparison_html_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/comparison/images/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The images behind a figure
+         * @description A class id of 0 stands for nothing: `predicted=0` gives misses, and `actual=0` false alarms.
+         */
+        get: operations["projects_comparison_images_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/comparison/solution/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Thresholds that meet a goal on val
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_comparison_solution_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/comparison/thresholds/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What thresholds would do
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_comparison_thresholds_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/defect-cards/": {
         parameters: {
             query?: never;
@@ -640,6 +812,28 @@ export interface paths {
         get: operations["projects_defect_ids_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/evaluations/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Evaluate models on the images that are new to all of them
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_evaluations_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -804,6 +998,28 @@ export interface paths {
         get: operations["projects_jobs_list"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/prediction-imports/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import predictions that were made elsewhere
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_prediction_imports_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1240,6 +1456,148 @@ export interface components {
             /** Good */
             good: boolean;
         };
+        /** ComparedClass */
+        ComparedClass: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+            /** Examples */
+            examples: number;
+        };
+        /** ComparedModel */
+        ComparedModel: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Stage */
+            stage: string;
+            /** Imported */
+            imported: boolean;
+            /**
+             * Figures
+             * @description Each list has one entry for each class, then one for their mean.
+             */
+            figures: {
+                [key: string]: components["schemas"]["Estimate"][];
+            };
+            /**
+             * Other Ap
+             * @description Each list has one entry for each class, then one for their mean.
+             */
+            other_ap: {
+                [key: string]: (number | null)[];
+            };
+            /** Parts */
+            parts: {
+                [key: string]: components["schemas"]["Estimate"];
+            };
+            /**
+             * Differences
+             * @description From the baseline, in the chosen metric; none for itself.
+             */
+            differences: components["schemas"]["Difference"][];
+            /** Part Differences */
+            part_differences: {
+                [key: string]: components["schemas"]["Difference"];
+            };
+            /** Thresholds */
+            thresholds: number[];
+            /**
+             * Confusion
+             * @description Actual class, predicted class and count. Classes are indices; one past the last is nothing.
+             */
+            confusion: [
+                number,
+                number,
+                number
+            ][];
+            /** Outcomes */
+            outcomes: {
+                [key: string]: number;
+            };
+            /**
+             * Curves
+             * @description For each class: precision, its lower and its upper bound, at even steps of recall from 0 to 1.
+             */
+            curves: (number[][] | null)[];
+            /** Latency Ms */
+            latency_ms: number | null;
+            /** Images Per Second */
+            images_per_second: number | null;
+            /** Hardware */
+            hardware: string;
+            /** Training Seconds */
+            training_seconds: number | null;
+            /** Byte Count */
+            byte_count: number | null;
+            /**
+             * Settings
+             * @description Those in which the compared models differ.
+             */
+            settings: {
+                [key: string]: unknown;
+            };
+        };
+        /** Comparison */
+        Comparison: {
+            /** Project */
+            project: string;
+            /** Version */
+            version: number;
+            /**
+             * Split
+             * @enum {string}
+             */
+            split: "train" | "val" | "test";
+            /**
+             * Task
+             * @enum {string}
+             */
+            task: "boxes" | "masks" | "classification";
+            /** Images */
+            images: number;
+            /**
+             * Changed Labels
+             * @description Images whose labels were saved again since the version was frozen.
+             */
+            changed_labels: number;
+            /**
+             * Metric
+             * @enum {string}
+             */
+            metric: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou";
+            /** Metrics */
+            metrics: ("ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou")[];
+            /** Baseline */
+            baseline: number;
+            /**
+             * Notes
+             * @description What a reader must know of the images used.
+             */
+            notes: string[];
+            /**
+             * Unevaluated
+             * @description While any model is listed here, there are no figures.
+             */
+            unevaluated: number[];
+            /**
+             * Job
+             * @description The job that is evaluating them.
+             */
+            job: number | null;
+            /** Headline */
+            headline: string;
+            /** Details */
+            details: components["schemas"]["Sentence"][];
+            /** Classes */
+            classes: components["schemas"]["ComparedClass"][];
+            /** Models */
+            models: components["schemas"]["ComparedModel"][];
+        };
         /** Conversion */
         Conversion: {
             /** Source */
@@ -1271,6 +1629,20 @@ export interface components {
              * @default 1
              */
             chance?: number;
+        };
+        /** Difference */
+        Difference: {
+            /** Value */
+            value: number | null;
+            /** Low */
+            low: number | null;
+            /** High */
+            high: number | null;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "better" | "worse" | "unclear";
         };
         /** EllipseJson */
         EllipseJson: {
@@ -1324,6 +1696,60 @@ export interface components {
              * @description Radians, clockwise on screen.
              */
             angle: number;
+        };
+        /** Estimate */
+        Estimate: {
+            /** Value */
+            value: number | null;
+            /** Low */
+            low: number | null;
+            /** High */
+            high: number | null;
+        };
+        /** Evidence */
+        Evidence: {
+            /** Count */
+            count: number;
+            /** Images */
+            images: components["schemas"]["EvidenceImage"][];
+        };
+        /** EvidenceImage */
+        EvidenceImage: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Digest */
+            digest: string;
+            /** Size */
+            size: [
+                number,
+                number
+            ];
+            /**
+             * Changed
+             * @description Its labels were saved again since the version was frozen.
+             */
+            changed: boolean;
+            /** Labels */
+            labels: components["schemas"]["EvidenceMark"][];
+            /**
+             * Predictions
+             * @description For each model, those that reach its thresholds.
+             */
+            predictions: components["schemas"]["EvidenceMark"][][];
+        };
+        /** EvidenceMark */
+        EvidenceMark: {
+            /** Mark */
+            mark: components["schemas"]["BoxJson"] | components["schemas"]["PointsJson"] | components["schemas"]["CircleJson"] | components["schemas"]["EllipseJson"] | components["schemas"]["MaskJson"] | components["schemas"]["TagJson"];
+            /**
+             * Outcome
+             * @description Of a label: what the model in question made of it.
+             */
+            outcome: ("correct" | "wrong_class" | "misplaced" | "duplicate" | "background" | "missed") | null;
+            /** Focused */
+            focused: boolean;
         };
         ExampleImage: {
             id: number;
@@ -1716,6 +2142,25 @@ export interface components {
              */
             binned: number;
         };
+        /** ImportedPredictions */
+        ImportedPredictions: {
+            /** Model */
+            model: number;
+            /** Name */
+            name: string;
+            /** Task */
+            task: string;
+            /** Version */
+            version: number;
+            /** Images */
+            images: {
+                [key: string]: number;
+            };
+            /** Predictions */
+            predictions: number;
+            /** Notes */
+            notes: string[];
+        };
         Job: {
             readonly id: number;
             readonly project: number;
@@ -2063,6 +2508,52 @@ export interface components {
              */
             attributes?: {
                 [key: string]: unknown;
+            };
+        };
+        /** NewPredictions */
+        NewPredictionsRequest: {
+            /**
+             * Name
+             * @description What to call the model that made them.
+             */
+            name: string;
+            /**
+             * Version
+             * @description The version that the model was trained on. By default the latest.
+             * @default null
+             */
+            version?: number | null;
+            /**
+             * Splits
+             * @description The splits that the model was run on. By default those of which the files name an image.
+             * @default null
+             */
+            splits?: ("train" | "val" | "test")[] | null;
+            /**
+             * Classes
+             * @description For a class number or name in the files, the project's class.
+             * @default {}
+             */
+            classes?: {
+                [key: string]: string;
+            };
+            /**
+             * Boxes Only
+             * @description Judge masks and polygons by their boxes.
+             * @default false
+             */
+            boxes_only?: boolean;
+            /** Upload */
+            upload: number;
+        };
+        /** NewThresholds */
+        NewThresholdsRequest: {
+            /**
+             * Thresholds
+             * @description By class id. Classes that are left out keep theirs.
+             */
+            thresholds: {
+                [key: string]: number;
             };
         };
         NewToken: {
@@ -2482,6 +2973,30 @@ export interface components {
              */
             chance?: number;
         };
+        /** Selection */
+        SelectionRequest: {
+            /** Models */
+            models: number[];
+            /**
+             * Version
+             * @description Its number. By default the first model's.
+             * @default null
+             */
+            version?: number | null;
+            /**
+             * Split
+             * @description By default test, or val if the version has no test images.
+             * @default null
+             */
+            split?: ("train" | "val" | "test") | null;
+        };
+        /** Sentence */
+        Sentence: {
+            /** Text */
+            text: string;
+            /** Model */
+            model: number;
+        };
         Session: {
             user: components["schemas"]["Me"] | null;
             /** @description There is no administrator yet. */
@@ -2492,6 +3007,22 @@ export interface components {
             name: string;
             password: string;
             key: string;
+        };
+        /**
+         * Solution
+         * @description One entry for each class.
+         */
+        Solution: {
+            /**
+             * Thresholds
+             * @description Null where no threshold meets the goal on val.
+             */
+            thresholds: (number | null)[];
+            /**
+             * Best
+             * @description The most that any threshold gives; null without examples.
+             */
+            best: (number | null)[];
         };
         /**
          * Spot detection
@@ -2619,6 +3150,39 @@ export interface components {
              * @default 0
              */
             grouped: number;
+        };
+        /** ThresholdEffect */
+        ThresholdEffect: {
+            /**
+             * Split
+             * @enum {string}
+             */
+            split: "train" | "val" | "test";
+            /** Images */
+            images: number;
+            /** Examples */
+            examples: number[];
+            /**
+             * Figures
+             * @description For each class, then for their mean.
+             */
+            figures: {
+                [key: string]: components["schemas"]["Estimate"][];
+            };
+            /** Parts */
+            parts: {
+                [key: string]: components["schemas"]["Estimate"];
+            };
+        };
+        /** ThresholdTrial */
+        ThresholdTrial: {
+            /** Thresholds */
+            thresholds: number[];
+            /**
+             * Effects
+             * @description On val, if it is evaluated, and on the compared split.
+             */
+            effects: components["schemas"]["ThresholdEffect"][];
         };
         Token: {
             readonly id: number;
@@ -3284,6 +3848,30 @@ export interface operations {
             };
         };
     };
+    models_thresholds_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewThresholdsRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     password_create: {
         parameters: {
             query?: never;
@@ -3303,6 +3891,27 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    prediction_imports_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedPredictions"];
+                };
             };
         };
     };
@@ -3493,6 +4102,195 @@ export interface operations {
             };
         };
     };
+    projects_comparison_retrieve: {
+        parameters: {
+            query: {
+                /** @description The model that differences are from. By default the first. */
+                baseline?: number;
+                /** @description By default AP50, or F1 for classifiers. */
+                metric?: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou";
+                models: number[];
+                /** @description By default test, or val if the version has no test images. */
+                split?: "train" | "val" | "test";
+                /** @description Its number. By default the first model's. */
+                version?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+        };
+    };
+    projects_comparison_csv_retrieve: {
+        parameters: {
+            query: {
+                /** @description The model that differences are from. By default the first. */
+                baseline?: number;
+                /** @description By default AP50, or F1 for classifiers. */
+                metric?: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou";
+                models: number[];
+                /** @description By default test, or val if the version has no test images. */
+                split?: "train" | "val" | "test";
+                /** @description Its number. By default the first model's. */
+                version?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    projects_comparison_html_retrieve: {
+        parameters: {
+            query: {
+                /** @description The model that differences are from. By default the first. */
+                baseline?: number;
+                /** @description By default AP50, or F1 for classifiers. */
+                metric?: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou";
+                models: number[];
+                /** @description By default test, or val if the version has no test images. */
+                split?: "train" | "val" | "test";
+                /** @description Its number. By default the first model's. */
+                version?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    projects_comparison_images_retrieve: {
+        parameters: {
+            query: {
+                actual?: number;
+                involving?: number;
+                limit?: number;
+                model: number;
+                models: number[];
+                offset?: number;
+                outcome?: "correct" | "wrong_class" | "misplaced" | "duplicate" | "background" | "missed";
+                part?: "escapes" | "false_rejects" | "accuracy";
+                predicted?: number;
+                size?: "small" | "medium" | "large";
+                /** @description By default test, or val if the version has no test images. */
+                split?: "train" | "val" | "test";
+                /** @description Its number. By default the first model's. */
+                version?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Evidence"];
+                };
+            };
+        };
+    };
+    projects_comparison_solution_retrieve: {
+        parameters: {
+            query: {
+                at_least?: number;
+                goal?: "f1" | "recall" | "precision";
+                model: number;
+                models: number[];
+                /** @description By default test, or val if the version has no test images. */
+                split?: "train" | "val" | "test";
+                /** @description Its number. By default the first model's. */
+                version?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Solution"];
+                };
+            };
+        };
+    };
+    projects_comparison_thresholds_retrieve: {
+        parameters: {
+            query: {
+                model: number;
+                models: number[];
+                /** @description By default test, or val if the version has no test images. */
+                split?: "train" | "val" | "test";
+                /** @description One for each class. By default the saved ones. */
+                thresholds?: number[];
+                /** @description Its number. By default the first model's. */
+                version?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ThresholdTrial"];
+                };
+            };
+        };
+    };
     projects_defect_cards_retrieve: {
         parameters: {
             query: {
@@ -3590,6 +4388,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["IdList"];
+                };
+            };
+        };
+    };
+    projects_evaluations_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SelectionRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
                 };
             };
         };
@@ -3905,6 +4728,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PaginatedJobSummaryList"];
+                };
+            };
+        };
+    };
+    projects_prediction_imports_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPredictionsRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
                 };
             };
         };

@@ -1,0 +1,118 @@
+"""Comparing evaluated models on one exam."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+import numpy as np
+
+from flawline.errors import UserError
+from flawline.training.evaluation import sentences
+from flawline.training.evaluation.exam import Exam
+from flawline.training.evaluation.results import Result, result_of, unevaluated
+from flawline.training.evaluation.selection import running_evaluation
+from flawline.training.evaluation.wire import ComparedClass, ComparedModel, Comparison, OtherAp
+from flawline.training.models import RegisteredModel
+from flawline.vision.metrics.matches import known_mean, plain
+from flawline.vision.metrics.scorecard import AP_KINDS, METRICS, Metric, comparisons
+
+
+def compare(
+    models: Sequence[RegisteredModel], exam: Exam, metric: Metric | None = None, baseline: int | None = None
+) -> Comparison:
+    """Differences are from the model whose id is `baseline`, by default the first."""
+    metric, baseline = metric or METRICS[exam.task][0], baseline or models[0].pk
+    if metric not in METRICS[exam.task]:
+        raise UserError(f"These models can be compared by {', '.join(METRICS[exam.task])}, not by {metric}.")
+    if baseline not in [model.pk for model in models]:
+        raise UserError("The baseline must be one of the compared models.")
+    waiting = unevaluated(models, exam)
+    job = running_evaluation(models, exam) if waiting else None
+    comparison = Comparison(
+        project=exam.version.project.name,
+        version=exam.version.number or 0,
+        split=exam.split,
+        task=exam.task,
+        images=len(exam.items),
+        changed_labels=sum(item.revision != item.latest_revision for item in exam.items),
+        metric=metric,
+        metrics=list(METRICS[exam.task]),
+        baseline=baseline,
+        notes=sentences.notes(models, exam),
+        unevaluated=[model.pk for model in waiting],
+        job=job.pk if job else None,
+        headline="",
+        details=[],
+        classes=[],
+        models=[],
+    )
+    if not waiting:
+        _add_figures(comparison, [result_of(model, exam) for model in models])
+    return comparison
+
+
+def _add_figures(comparison: Comparison, results: list[Result]) -> None:
+    metric, base = comparison.metric, next(result for result in results if result.model.pk == comparison.baseline)
+    examples = base.matches.examples()
+    rates = sum(np.isfinite(rate.value[0]) for rate in base.card.parts.values())
+    family = comparisons(len(results), int(np.count_nonzero(examples) + rates))
+    settings = _differing([_settings(result.model) for result in results])
+    comparison.classes = [
+        ComparedClass(id=row.pk, name=row.name, colour=row.colour, examples=count)
+        for row, count in zip(base.exam.classes, examples.tolist(), strict=True)
+    ]
+    comparison.models = [_compared(r, base, metric, family, own) for r, own in zip(results, settings, strict=True)]
+    figures = [result.card.classes[metric] for result in results]
+    leader = int(np.argmax([np.nan_to_num(some.value[-1], nan=-1) for some in figures]))
+    leads = [figures[leader].minus(some, family)[-1] for some in figures]
+    comparison.headline = sentences.headline(comparison, leader, leads)
+    comparison.details = sentences.details(comparison)
+    comparison.notes += sentences.notes_on_figures(comparison)
+
+
+def _compared(result: Result, base: Result, metric: Metric, family: int, settings: dict[str, Any]) -> ComparedModel:
+    model, card, ranking, evaluation = result.model, result.card, result.ranking, result.evaluation
+    confusion, kinds = result.findings.confusion(), () if result.exam.task == "classification" else get_args(OtherAp)
+    other_ap = {kind: ranking.ap[AP_KINDS.index(kind)] for kind in kinds}
+    return ComparedModel(
+        id=model.pk,
+        name=model.label,
+        stage=model.stage,
+        imported=not model.folder,
+        figures={name: figures.estimates() for name, figures in card.classes.items()},
+        other_ap={kind: [*map(plain, values), plain(known_mean(values))] for kind, values in other_ap.items()},
+        parts={name: rate.estimates()[0] for name, rate in card.parts.items()},
+        differences=[] if result is base else card.classes[metric].minus(base.card.classes[metric], family),
+        part_differences={
+            name: rate.minus(base.card.parts[name], family, lower_is_better=name != "accuracy")[0]
+            for name, rate in card.parts.items()
+            if result is not base
+        },
+        thresholds=result.thresholds.tolist(),
+        confusion=np.column_stack((*confusion.nonzero(), confusion[confusion > 0])).tolist(),
+        outcomes=result.findings.outcomes(),
+        curves=[None if np.isnan(some).any() else some.round(3).tolist() for some in ranking.curves.swapaxes(0, 1)],
+        latency_ms=evaluation.latency_ms,
+        images_per_second=evaluation.images_per_second,
+        hardware=evaluation.hardware,
+        training_seconds=model.training_seconds,
+        byte_count=model.byte_count,
+        settings=settings,
+    )
+
+
+def _settings(model: RegisteredModel) -> dict[str, Any]:
+    """How the model was made. An upload's origin may hold anything."""
+    parts = (model.origin.get(part) for part in ("settings", "chosen"))
+    given = {name: value for part in parts if isinstance(part, dict) for name, value in part.items()}
+    return {
+        "recipe": model.origin.get("recipe"),
+        "version": model.version and model.version.number,
+        "started from": model.parent and model.parent.label,
+        **given,
+    }
+
+
+def _differing(settings: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    names = dict.fromkeys(name for some in settings for name in some)
+    differing = [name for name in names if any(some.get(name) != settings[0].get(name) for some in settings)]
+    return [{name: some.get(name) for name in differing} for some in settings]

@@ -1,0 +1,118 @@
+"""The evaluation job: predict what is not yet predicted, match it to the labels, and time the model."""
+
+import statistics
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import cycle, islice
+from typing import Any
+
+import numpy as np
+
+from flawline.annotations.files import read_file
+from flawline.platform.jobs.running import RunningJob
+from flawline.training.evaluation.exam import Exam, require_images, set_exam
+from flawline.training.evaluation.figures import ModelFigures, model_figures, summarise
+from flawline.training.evaluation.predictions import BATCH, load_predictions, rows_for, without_tail
+from flawline.training.evaluation.selection import Selection
+from flawline.training.hardware import cpu_name
+from flawline.training.model_files import local_folder
+from flawline.training.models import Evaluation, Prediction, RegisteredModel
+from flawline.vision.images import decode
+from flawline.vision.metrics.matches import Matches
+from flawline.vision.metrics.matching import match
+from flawline.vision.metrics.scorecard import Ranking, Scorecard
+from flawline.vision.predictor import Predictor
+from flawline.vision.predictor_boxes import LOWEST_SCORE
+
+_TIMED_IMAGES, _TIMED_SECONDS = 40, 2.0  # whichever ends first
+
+
+def run_evaluation(job: RunningJob) -> dict[str, Any]:
+    """Evaluate the selected models on their common clean images, and each on val for its thresholds."""
+    models, exam = Selection.model_validate(job.params).resolve(job.project)
+    job.log(f"{len(exam.items):,} {exam.split} images of version {exam.version.number} are new to all of the models.")
+    for model in models:
+        Examiner(job, model).evaluate([exam, set_exam([model], exam.version, "val")])
+    return {"models": [model.pk for model in models], "version": exam.version.number, "split": exam.split}
+
+
+def evaluate_model(job: RunningJob, model: RegisteredModel) -> ModelFigures:
+    """Evaluate a new model on its own version, inside the job that made it."""
+    exams = [set_exam([model], split="test"), set_exam([model], split="val")]
+    require_images(exams[0] if exams[0].items else exams[1])
+    Examiner(job, model).evaluate(exams)
+    return model_figures([model])[model.pk]
+
+
+class Examiner:
+    def __init__(self, job: RunningJob, model: RegisteredModel) -> None:
+        self.job, self.model = job, model
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        return Predictor(local_folder(self.model))
+
+    def evaluate(self, exams: Sequence[Exam]) -> None:
+        speed: dict[str, Any] = {}
+        for exam in exams:
+            if not exam.items or self.model.evaluations.filter(exam=exam.key).exists():
+                continue
+            if self.model.folder:
+                self._predict(exam)
+                speed = speed or self._time(exam)
+            matches = self._match(exam)
+            ranking = Ranking.of(matches, exam.resampling)
+            card = Scorecard.of(matches, ranking, exam.resampling, np.zeros(matches.classes))
+            row = Evaluation(
+                model=self.model,
+                exam=exam.key,
+                version=exam.version,
+                split=exam.split,
+                summary=summarise(exam, card, speed).model_dump(mode="json"),
+                matches=matches.to_bytes(),
+                ranking=ranking.to_bytes(),
+                **speed,
+            )
+            with self.job.transaction():
+                Evaluation.objects.bulk_create([row], ignore_conflicts=True)  # another job may have done the same
+
+    def _predict(self, exam: Exam) -> None:
+        known = set(self.model.predictions.values_list("digest", flat=True))
+        digests = list({item.digest: None for item in exam.items if item.digest not in known})
+        for start in range(0, len(digests), BATCH):
+            found = {}
+            for done, digest in enumerate(digests[start : start + BATCH], start):
+                self.job.progress(done, len(digests), f"Running {self.model.label} on {exam.split}")
+                floor = 0.0 if exam.task == "classification" else LOWEST_SCORE
+                found[digest] = without_tail(self.predictor.predict(decode(read_file(digest)), floor))
+            rows = rows_for(self.model, found)
+            with self.job.transaction():
+                Prediction.objects.bulk_create(rows, ignore_conflicts=True)
+
+    def _time(self, exam: Exam) -> dict[str, Any]:
+        """At the model's own thresholds, as on the line. The first image only warms up."""
+        latencies, totals = [], []
+        for item in islice(cycle(exam.items), _TIMED_IMAGES + 1):
+            self.job.progress(0, None, f"Timing {self.model.label}")
+            data, start = read_file(item.digest), time.perf_counter()
+            pixels, decoded = decode(data), time.perf_counter()
+            self.predictor.predict(pixels)
+            latencies.append(time.perf_counter() - decoded)
+            totals.append(time.perf_counter() - start)
+            if sum(totals[1:]) > _TIMED_SECONDS:
+                break
+        return {
+            "latency_ms": 1000 * statistics.median(latencies[1:]),
+            "images_per_second": 1 / statistics.mean(totals[1:]),
+            "hardware": cpu_name()[:200],
+        }
+
+    def _match(self, exam: Exam) -> Matches:
+        harmless, parts = {row.name for row in exam.classes if not row.defect}, []
+        for start in range(0, len(exam.items), BATCH):
+            self.job.progress(start, len(exam.items), f"Scoring {self.model.label} on {exam.split}")
+            items = exam.items[start : start + BATCH]
+            predicted, sizes = load_predictions(self.model, exam, items), [(i.width, i.height) for i in items]
+            parts.append(match(exam.labels(items), predicted, exam.names, exam.task, sizes=sizes, harmless=harmless))
+        return Matches.joined(parts)

@@ -1,0 +1,142 @@
+"""The images and classes on which some models can be judged fairly."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import orjson
+
+from flawline.annotations.class_map import ClassMap
+from flawline.annotations.models import LabelClass, Revision, Version
+from flawline.errors import UserError
+from flawline.training.model_files import seen_by
+from flawline.training.models import RegisteredModel
+from flawline.vision.metrics.bootstrap import Resampling
+from flawline.vision.metrics.matches import Task
+from flawline.vision.samples import Labels, Split
+
+MAX_MODELS = 20
+MAX_IMAGES = 100_000
+_TASKS: dict[str, Task] = {"detection": "boxes", "segmentation": "masks", "classification": "classification"}
+
+
+class Item(NamedTuple):
+    image_id: int
+    revision_id: int
+    digest: str
+    group: str
+    name: str
+    width: int
+    height: int
+    revision: int  # the numbers of the frozen and the latest revision
+    latest_revision: int
+
+
+@dataclass(frozen=True)
+class Exam:
+    """Labels are the version's. Classes are read as they are today, so renaming or merging parts no two models."""
+
+    version: Version
+    split: Split
+    task: Task
+    class_map: ClassMap
+    items: list[Item]
+    trained_on: int  # images left out because a model has learnt from them
+    unpredicted: int  # images left out because imported predictions do not cover them
+    untraceable: list[RegisteredModel]  # models that do not say what they have learnt from
+
+    @cached_property
+    def _survivors(self) -> dict[int, LabelClass]:
+        by_id = self.class_map.by_id
+        return {row["id"]: by_id[row["id"]] for row in self.version.classes if row["id"] in by_id}
+
+    @cached_property
+    def classes(self) -> list[LabelClass]:
+        return sorted(set(self._survivors.values()), key=lambda row: row.pk)
+
+    @property
+    def names(self) -> list[str]:
+        return [row.name for row in self.classes]
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for exams that give equal results."""
+        meaning = [(key, row.pk, row.defect) for key, row in self.class_map.by_id.items() if row in self.classes]
+        content = [self.task, self.split, meaning, [(item.revision_id, item.digest, item.group) for item in self.items]]
+        return hashlib.sha256(orjson.dumps(content)).hexdigest()
+
+    @cached_property
+    def resampling(self) -> Resampling:
+        return Resampling.of([item.group or item.digest for item in self.items])  # duplicates vary together too
+
+    def index_of(self, class_id: int) -> int:
+        row = self.class_map.by_id.get(class_id)
+        if row not in self.classes:
+            raise UserError(f"Version {self.version.number} has no class with the id {class_id}.")
+        return self.classes.index(row)
+
+    def classes_of(self, model: RegisteredModel) -> dict[str, LabelClass]:
+        """By the model's own names. Classes that the labels do not know cannot be judged, and are left out."""
+        rows = {name: self.class_map.by_id.get(key) for name, key in model.class_ids.items()}
+        return {name: row for name, row in rows.items() if row in self.classes}
+
+    def labels(self, items: Sequence[Item]) -> list[Labels]:
+        stored = dict(Revision.objects.filter(pk__in=[item.revision_id for item in items]).values_list("pk", "labels"))
+        return [self.class_map.load(stored[item.revision_id]) for item in items]
+
+
+def task_of(models: Sequence[RegisteredModel]) -> Task:
+    tasks = {_TASKS[model.task] for model in models}
+    if len(tasks) > 1 and "classification" in tasks:
+        raise UserError("A classifier does not say where a defect is, so compare it with other classifiers only.")
+    return tasks.pop() if len(tasks) == 1 else "boxes"
+
+
+def items_of(version: Version, split: Split) -> list[Item]:
+    originals = version.items.filter(split=split, revision__isnull=False).order_by("image_id")
+    columns = ("image_id", "revision_id", "file_id", "group", "name", "file__width", "file__height")
+    rows = originals.values_list(*columns, "revision__number", "image__revision")[: MAX_IMAGES + 1]
+    if len(rows) > MAX_IMAGES:
+        raise UserError(f"An evaluation takes at most {MAX_IMAGES:,} images, and the {split} split has more.")
+    return list(map(Item._make, rows))
+
+
+def set_exam(models: Sequence[RegisteredModel], version: Version | None = None, split: Split | None = None) -> Exam:
+    """By default the test split of the first model's version, or its val split if it has no test images."""
+    if not 0 < len(models) <= MAX_MODELS:
+        raise UserError(f"Choose 1 to {MAX_MODELS} models.")
+    project = models[0].project
+    if any(model.project_id != project.pk for model in models):
+        raise UserError("Only models of one project can be compared.")
+    version = version or models[0].version or project.versions.complete().order_by("number").last()
+    if version is None:
+        raise UserError(f"“{project.name}” has no version to evaluate on. Label some images and freeze one.")
+    split = split or ("test" if version.counts["test"]["images"] else "val")
+    items = items_of(version, split)
+
+    covered = unseen = {item.digest for item in items}
+    untraceable = []
+    for model in models:
+        seen = seen_by(model)
+        unseen = unseen - seen.train - (seen.val if split == "test" else set())  # val chose checkpoint and thresholds
+        if not seen.train:
+            untraceable.append(model)
+        if not model.folder:
+            covered = covered.intersection(model.predictions.values_list("digest", flat=True))
+    fair = [item for item in items if item.digest in unseen]
+    clean = [item for item in fair if item.digest in covered]
+    left_out = len(items) - len(fair), len(fair) - len(clean)
+    return Exam(version, split, task_of(models), ClassMap.of(project), clean, *left_out, untraceable)
+
+
+def require_images(exam: Exam) -> Exam:
+    place = f"the {exam.split} split of version {exam.version.number}"
+    if exam.items:
+        return exam
+    if exam.unpredicted:
+        raise UserError(f"The imported predictions do not cover {place}. Choose another split or version.")
+    if exam.trained_on:
+        raise UserError(f"These models have learnt from every image in {place}. Choose another split or version.")
+    raise UserError(f"There are no images in {place}.")

@@ -1,0 +1,58 @@
+"""A stored evaluation, opened at a model's thresholds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from flawline.errors import UserError
+from flawline.training.evaluation.exam import Exam
+from flawline.training.models import Evaluation, RegisteredModel
+from flawline.vision.metrics.decisions import Findings
+from flawline.vision.metrics.matches import Floats, Matches
+from flawline.vision.metrics.scorecard import Ranking, Scorecard
+
+
+@dataclass(frozen=True)
+class Result:
+    model: RegisteredModel
+    exam: Exam
+    evaluation: Evaluation
+    thresholds: Floats  # for each of the exam's classes
+
+    @cached_property
+    def matches(self) -> Matches:
+        return Matches.from_bytes(bytes(self.evaluation.matches))
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking.from_bytes(bytes(self.evaluation.ranking))
+
+    @cached_property
+    def card(self) -> Scorecard:
+        return Scorecard.of(self.matches, self.ranking, self.exam.resampling, self.thresholds)
+
+    @cached_property
+    def findings(self) -> Findings:
+        return Findings.of(self.matches, self.thresholds)
+
+
+def thresholds_of(model: RegisteredModel, exam: Exam) -> Floats:
+    """Of classes that were merged, the lowest."""
+    thresholds = np.ones(len(exam.classes))
+    for name, row in exam.classes_of(model).items():
+        index = exam.index_of(row.pk)
+        thresholds[index] = min(thresholds[index], model.thresholds[name])
+    return thresholds
+
+
+def unevaluated(models: Sequence[RegisteredModel], exam: Exam) -> list[RegisteredModel]:
+    done = set(Evaluation.objects.filter(model__in=models, exam=exam.key).values_list("model", flat=True))
+    return [model for model in models if model.pk not in done]
+
+
+def result_of(model: RegisteredModel, exam: Exam, thresholds: Floats | None = None) -> Result:
+    if evaluation := model.evaluations.filter(exam=exam.key).first():
+        return Result(model, exam, evaluation, thresholds_of(model, exam) if thresholds is None else thresholds)
+    raise UserError(f"{model.label} has not been evaluated on these {exam.split} images yet.")
