@@ -26,4 +26,9 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 pytest.register_assert_rewrite("tests.support")
-pytest_plugins = ["tests.support.in_process", "tests.support.installation", "tests.support.browser"]
+pytest_plugins = [
+    "tests.support.in_process",
+    "tests.support.installation",
+    "tests.support.browser",
+    "tests.support.services",
+]

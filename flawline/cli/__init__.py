@@ -17,6 +17,9 @@ COMMANDS = {
     "demo": "demo:demo",
     "import": "importing:import_",
     "export": "exporting:export",
+    "augment": "augmenting:augment",
+    "preprocess": "preprocessing:preprocess",
+    "spots": "spots:spots",
     "train": "training:train",
     "recipes": "recipes:recipes",
     "predict": "predicting:predict",
@@ -24,7 +27,7 @@ COMMANDS = {
     "worker": "serving:worker",
 }
 # These run without a data folder, or open it themselves with `open_data_folder`.
-STANDALONE = {"recipes", "predict"}
+STANDALONE = {"recipes", "predict", "preprocess", "spots"}
 
 
 def open_data_folder() -> None:

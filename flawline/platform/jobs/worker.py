@@ -1,7 +1,9 @@
 """One Celery worker, for one queue."""
 
 import os
+import warnings
 
+from celery.exceptions import SecurityWarning
 from kombu.transport.sqlalchemy import Transport
 
 from flawline.platform.jobs.broker import RUN_JOB, app
@@ -11,7 +13,7 @@ from flawline.platform.jobs.processes import exit_with_parent
 
 def worker_main(queue: str, slots: str) -> None:
     exit_with_parent()
-    os.environ["C_FORCE_ROOT"] = "1"  # Celery's warning is about pickle, which we do not accept
+    warnings.simplefilter("ignore", SecurityWarning)  # about running as root, which `serve` would show three times
     Transport.polling_interval = 0.2  # as a transport option, it would be passed on to SQLAlchemy
     app.task(name=RUN_JOB)(run_in_child)
     # Threads, since a prefork worker may not have children and does not run on Windows.

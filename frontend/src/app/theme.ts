@@ -10,7 +10,7 @@ export const theme = createTheme({
     // prettier-ignore
     dark: ["#d5dae0", "#b4bcc5", "#929ca8", "#67717d", "#3b434d", "#313841", "#262c34", "#1d2228", "#171b20", "#111418"],
   },
-  fontFamily: 'system-ui, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif',
+  fontFamily: '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif',
   headings: {
     fontWeight: "600",
     sizes: { h1: { fontSize: "1.5rem" }, h2: { fontSize: "1.1rem" }, h3: { fontSize: "0.95rem" } },
@@ -18,7 +18,7 @@ export const theme = createTheme({
   defaultRadius: "md",
   cursorType: "pointer",
   components: {
-    Paper: { defaultProps: { radius: "md" } },
+    Checkbox: { defaultProps: { radius: "sm" } },
     Badge: { defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 600 } },
     Tooltip: { defaultProps: { openDelay: 300, withArrow: true } },
     Modal: { defaultProps: { centered: true }, styles: { title: { fontWeight: 600 } } },

@@ -92,7 +92,7 @@ export function Preview({ jobId, options, onOptions, onImport, busy }: Props) {
               {samples.map(({ name, picture, size, shapes, tags, labelled }) => (
                 <div key={name}>
                   <Overlay src={picture} alt={name} size={size} shapes={shapes} colourOf={colourOf} />
-                  <Text size="xs" truncate="start" mt={4} title={name}>
+                  <Text size="xs" truncate="start" ta="left" mt={4} title={name}>
                     <bdi>{name}</bdi>
                   </Text>
                   <Text size="xs" c="dimmed" truncate>
