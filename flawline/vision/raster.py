@@ -11,6 +11,7 @@ from flawline.vision.shapes import Shape, Size
 
 Bitmap = NDArray[np.bool_]
 _SUBPIXEL_BITS = 4
+_CROSSINGS_AT_ONCE = 2**20
 
 
 def mask_from_bitmap(label: str, bitmap: NDArray[Any], origin: tuple[int, int] = (0, 0), **extra: Any) -> Shape | None:
@@ -52,11 +53,57 @@ def rasterise(shape: Shape, size: Size) -> tuple[Bitmap, tuple[int, int]]:
         return whole[y0 - top : y1 - top, x0 - left : x1 - left], (x0, y0)
     if shape.kind in ("box", "point"):
         return np.ones((y1 - y0, x1 - x0), np.bool_), (x0, y0)
+    points = outline(shape) - (x0, y0)
+    if shape.kind != "polyline" and (inside := _filled(points, x1 - x0, y1 - y0)).any():
+        return inside, (x0, y0)
+    # A polygon too thin to cover the centre of a pixel is drawn as its edge. OpenCV counts from pixel centres.
     canvas = np.zeros((y1 - y0, x1 - x0), np.uint8)
-    # OpenCV counts from pixel centres.
-    points = np.rint((outline(shape) - (x0 + 0.5, y0 + 0.5)) * 2**_SUBPIXEL_BITS).astype(np.int32)
-    if shape.kind == "polyline":
-        cv2.polylines(canvas, [points], False, 1, shift=_SUBPIXEL_BITS)
-    else:
-        cv2.fillPoly(canvas, [points], 1, shift=_SUBPIXEL_BITS)
+    fixed = np.rint((points - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32)
+    cv2.polylines(canvas, [fixed], shape.kind != "polyline", 1, shift=_SUBPIXEL_BITS)
     return canvas.view(np.bool_), (x0, y0)
+
+
+def _filled(ring: NDArray[np.float64], width: int, height: int) -> Bitmap:
+    """The pixels whose centres lie inside. `cv2.fillPoly` adds the edge, which swells small defects by a third."""
+    start, end = ring, np.concatenate((ring[1:], ring[:1]))
+    first, last = np.sort(np.ceil(np.stack((start[:, 1], end[:, 1])) - 0.5).clip(0, height).astype(np.intp), axis=0)
+    counts = last - first
+    crossed = np.zeros((height, width + 1), np.uint8)
+    step = max(1, _CROSSINGS_AT_ONCE // height)
+    for offset in range(0, len(ring), step):
+        some = counts[offset : offset + step]
+        edge = np.repeat(np.arange(len(some)), some)
+        rows = np.arange(len(edge)) - (np.cumsum(some) - some)[edge] + first[edge + offset]
+        (ax, ay), (bx, by) = start[edge + offset].T, end[edge + offset].T
+        columns = np.ceil(ax + (rows + 0.5 - ay) * (bx - ax) / (by - ay) - 0.5).clip(0, width).astype(np.intp)
+        np.bitwise_xor.at(crossed, (rows, columns), 1)
+    return np.bitwise_xor.accumulate(crossed[:, :width], axis=1).view(np.bool_)
+
+
+def trace(bitmap: Bitmap, origin: tuple[int, int] = (0, 0)) -> list[NDArray[np.float64]]:
+    """The outline of each connected region, exactly along the edges of its pixels. Holes are filled."""
+    if not bitmap.size:
+        return []
+    # At twice the size, each border pixel touches one corner of the pixel that it came from.
+    doubled = bitmap.view(np.uint8).repeat(2, axis=0).repeat(2, axis=1)
+    rings = []
+    for contour in cv2.findContours(doubled, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        ring = (contour[:, 0] + 1) // 2
+        rings.append(ring[(ring != np.roll(ring, 1, axis=0)).any(axis=1)] + np.array(origin, np.float64))
+    return rings
+
+
+def regions(label: str, bitmap: Bitmap, most: int) -> list[Shape]:
+    """One mask for each connected region, or one for them all if there are more than `most`."""
+    x, y, width, height = cv2.boundingRect(bitmap.view(np.uint8))
+    if not width:
+        return []
+    crop = np.ascontiguousarray(bitmap[y : y + height, x : x + width])
+    count, numbered, boxes, _ = cv2.connectedComponentsWithStats(crop.view(np.uint8))
+    if count - 1 > most:
+        return list(filter(None, [mask_from_bitmap(label, crop, (x, y))]))
+    masks = (
+        mask_from_bitmap(label, numbered[top : top + down, left : left + across] == number, (x + left, y + top))
+        for number, (left, top, across, down, _) in enumerate(boxes.tolist()[1:], 1)
+    )
+    return list(filter(None, masks))

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from flawline.vision.shapes import Box, Kind, Shape, Size
+from flawline.vision.shapes import MAX_POINTS, Box, Kind, Shape, Size
 
 
 def nearest(shape: Shape, kinds: Collection[Kind], size: Size) -> list[Shape]:
@@ -20,7 +20,9 @@ def nearest(shape: Shape, kinds: Collection[Kind], size: Size) -> list[Shape]:
         rings = rings or [raster.outline(Shape.box(shape.label, _with_area(shape.bbox, size)))]
     else:
         rings = [raster.outline(shape).round(4) if shape.kind != "box" else raster.outline(shape)]
-    return [Shape.through(shape.label, "polygon", ring.tolist(), **extra) for ring in rings]
+    return [
+        Shape.through(shape.label, "polygon", ring[:: len(ring) // MAX_POINTS + 1].tolist(), **extra) for ring in rings
+    ]
 
 
 def _with_area(bbox: Box, size: Size) -> Box:

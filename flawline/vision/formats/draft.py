@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from flawline.vision.formats.text import MALFORMED, FormatError, cause, number
 from flawline.vision.images import ImageInfo
 from flawline.vision.samples import MAX_SHAPES, Labels, Split, Tag
@@ -24,6 +26,12 @@ class Draft:
         self.warnings: list[str] = []
         self._class_named = class_named
         self._stored = False
+
+    def fits(self, size: Size, what: str) -> None:
+        """Check the size of a mask, which unlike a declared size cannot be a slip of the pen."""
+        if size != self.size and not (self.info.orientation > 4 and size == self.size[::-1]):
+            raise FormatError(f"{what} has {size[0]} x {size[1]} pixels, but the image {self.size[0]} x {self.size[1]}")
+        self._stored = size != self.size
 
     def declare_size(self, size: Size) -> None:
         """Take note of the size that the labelling program saw."""
@@ -52,15 +60,17 @@ class Draft:
                 raise FormatError(f"an image takes at most {MAX_SHAPES:,} shapes")
 
     def add(self, shape: Shape) -> None:
-        if self._stored:
-            from flawline.vision.formats.turning import upright  # loads OpenCV, which boxes seldom need
+        for upright in _turned(shape, self.info) if self._stored else [shape]:
+            self._add_upright(upright)
 
-            shape = upright(shape, self.info)
+    def _add_upright(self, shape: Shape) -> None:
         (x0, y0, x1, y1), (width, height) = shape.bbox, self.size
         if x1 < 0 or y1 < 0 or x0 > width or y0 > height:
             raise FormatError(f"it lies outside the image of {width} x {height} pixels")
         if shape.kind == "polygon" and not (shape.width and shape.height):
             raise FormatError("the polygon has no area")
+        if shape.kind in ("box", "polygon") and max(x1, y1) <= 1 and 0 < shape.width * shape.height < 1:
+            raise FormatError("its coordinates are fractions, where this format has pixels")
         if shape.kind == "box" and (x0 < 0 or y0 < 0 or x1 > width or y1 > height):
             clipped = max(x0, 0), max(y0, 0), min(x1, width), min(y1, height)
             shape = Shape.box(shape.label, clipped, attributes=shape.attributes, score=shape.score)
@@ -80,6 +90,18 @@ class Draft:
         if self.shapes or self.tags or (self.seen and not self.faults):
             return Labels(tuple(self.shapes), tuple(self.tags), self.attributes)
         return None
+
+
+def _turned(shape: Shape, info: ImageInfo) -> tuple[Shape, ...]:
+    """A shape drawn on the stored pixels of a photo that is shown turned."""
+    from flawline.vision import warp  # loads OpenCV, which reading seldom needs
+
+    (width, height), orientation = info.size, info.orientation
+    across = (0, -1, width) if orientation in (6, 7) else (0, 1, 0)
+    down = (-1, 0, height) if orientation in (7, 8) else (1, 0, 0)
+    if moved := warp.move_shapes([shape], np.array([across, down, (0, 0, 1)], float), info.size):
+        return moved
+    raise FormatError("it lies outside the image")
 
 
 def box_between(label: str, corners: Iterable[Any], **extra: Any) -> Shape:

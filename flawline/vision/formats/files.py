@@ -63,7 +63,7 @@ class Files(ExitStack):
                 self.report.problem(folder or root.name, f"the folder cannot be read ({error.strerror})")
 
     def _add_file(self, name: str) -> None:
-        proper = unicodedata.normalize("NFC", name)
+        proper = names.composed(name)
         self._add(proper, None if proper == name else self.root / name)
 
     def _add(self, name: str, place: _Member | Path | None) -> None:
@@ -142,7 +142,7 @@ class Files(ExitStack):
             elif stat.S_ISLNK(info.external_attr >> 16):
                 self.report.problem(info.filename, "links in a zip are not followed")
             elif parts and not info.filename.endswith(("/", "\\")) and not any(map(_is_system, parts)):
-                members.append((unicodedata.normalize("NFC", "/".join(parts)), (archive, info)))
+                members.append((names.composed("/".join(parts)), (archive, info)))
         return members
 
     def _place(self, name: str) -> _Member | Path:

@@ -7,12 +7,17 @@ from functools import lru_cache
 from flawline.vision.images import SUFFIXES
 from flawline.vision.samples import Split
 
-IMAGE_FOLDER = re.compile(r"(jpe?g|png|bmp|raw)?[ _-]?(images?|imgs?|pics?|pictures?|photos?)|jpe?g|png|bmp|图片|图像")
+_IMAGES = r"images?|imgs?|pics?|pictures?|photos?"
+_MASKS = r"masks?|ground[ _-]?truths?|gts?"
+IMAGE_FOLDER = re.compile(rf"(jpe?g|png|bmp|raw)?[ _-]?({_IMAGES})|jpe?g|png|bmp|图片|图像")
 MASK_FOLDER = re.compile(
-    r"(.*[ _-])?(masks?|ground[ _-]?truths?|gts?)|segmentation(class(png|aug|raw)?|s)?|seg|labels?|annotations?|ann"
+    rf"(.*[ _-])?({_MASKS}|labels?|annotations?)([ _-](png|dir))?|segmentation(class(png|aug|raw)?|s)?|seg|ann(_dir)?"
 )
-_OTHER_FOLDER = re.compile(r"data(set)?|xmls?|txts?|jsons?|annos?|unlabell?ed|unsplit|标注|标签|\.*")
-_SPLIT = re.compile(r"(?:(train)(?:ing|[ _-]?val)?|(val)(?:id|idation)?|(test)(?:ing)?)[ _-]?(?:\d*|set|data|images)")
+PLAIN_FOLDER = re.compile(r"data(set)?|xmls?|txts?|jsons?|annos?|unlabell?ed|unsplit|img_dir|标注|标签|\.*")
+_KIND_AT_END = re.compile(rf"[ _-]({_IMAGES}|{_MASKS}|labels?|annotations?|xmls?)$", re.IGNORECASE)
+_SPLIT = re.compile(
+    rf"(?:(train)(?:ing|[ _-]?val)?|(val)(?:id|idation)?|(test)(?:ing)?)[ _-]?(?:20\d\d|set|data|{_IMAGES})?"
+)
 
 
 def folder_of(name: str) -> str:
@@ -40,9 +45,14 @@ def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
 
+def composed(text: str) -> str:
+    """Text with its accents joined to their letters; macOS takes them apart in file names."""
+    return unicodedata.normalize("NFC", text)
+
+
 def fold(text: str) -> str:
-    """The form in which names are compared: Windows ignores case, and macOS takes accents apart."""
-    return unicodedata.normalize("NFC", text).lower()
+    """The form in which names are compared, since Windows ignores case."""
+    return composed(text).lower()
 
 
 def natural(name: str) -> str:
@@ -58,10 +68,11 @@ def split_named(word: str) -> Split | None:
 @lru_cache(maxsize=4096)
 def telling_parts(folder: str) -> tuple[str, ...]:
     """A folder's path without the parts, such as `images` and `labels`, that only say what kind of file is there."""
-    kinds = (IMAGE_FOLDER, MASK_FOLDER, _OTHER_FOLDER)
-    return tuple(part for part in folder.split("/") if not any(kind.fullmatch(part.lower()) for kind in kinds))
+    parts = (_KIND_AT_END.sub("", part) for part in folder.split("/"))
+    kinds = (IMAGE_FOLDER, MASK_FOLDER, PLAIN_FOLDER)
+    return tuple(part for part in parts if not any(kind.fullmatch(part.lower()) for kind in kinds))
 
 
 @lru_cache(maxsize=4096)
 def split_of_folder(folder: str) -> Split | None:
-    return next(filter(None, map(split_named, reversed(folder.split("/")))), None)
+    return next(filter(None, map(split_named, reversed(telling_parts(folder)))), None)

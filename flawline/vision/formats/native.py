@@ -11,7 +11,7 @@ from flawline.vision.formats.draft import Draft, size_from
 from flawline.vision.formats.output import safe_path
 from flawline.vision.formats.survey import Claim, Survey
 from flawline.vision.formats.text import FormatError
-from flawline.vision.formats.writer import Writer
+from flawline.vision.formats.writer import Writer, append_json
 from flawline.vision.samples import ClassSpec, Labels, Sample, Split, Tag
 from flawline.vision.shapes import KINDS, Shape, Size
 
@@ -24,11 +24,11 @@ def image_json(size: Size, labels: Labels | None, split: Split | None = None, gr
     return entry | {key: value for key, value in (("split", split), ("group", group)) if value}
 
 
-def recognises(document: dict[str, msgspec.Raw]) -> bool:
-    return "images" in document and memoryview(document["images"])[:1] == b"{"
+def recognises(document: text.Document) -> bool:
+    return "images" in document and text.is_object(document["images"])
 
 
-def survey_file(survey: Survey, file: str, document: dict[str, msgspec.Raw]) -> None:
+def survey_file(survey: Survey, file: str, document: text.Document) -> None:
     if "version" in document and (version := text.parse(document["version"])) > VERSION:
         raise FormatError(f"it has format version {version}; update Flawline to read it")
     for entry in text.parse(document["classes"]) if "classes" in document else ():
@@ -63,12 +63,13 @@ def _read(survey: Survey, claim: Claim, draft: Draft) -> None:
 
 class NativeWriter(Writer):
     kinds = KINDS
-    holds_tags = holds_attributes = holds_image_attributes = True
+    holds_all = holds_tags = holds_attributes = holds_image_attributes = True
 
     def start(self) -> None:
-        self._file = self.output.stream("labels.json")
+        self._images = self.output.scratch()
         classes = msgspec.json.encode([asdict(spec) for spec in self.classes])
-        self._file.write(b'{"format": "flawline", "version": %d,\n"classes": %b,\n"images": {' % (VERSION, classes))
+        head = b'{"format": "flawline", "version": %d,\n"classes": %b,\n"images": {' % (VERSION, classes)
+        self.output.assemble("labels.json", head, self._images, b"\n}}\n")
 
     def add(self, sample: Sample, labels: Labels | None, data: bytes) -> str:
         path = safe_path(sample.name)
@@ -79,12 +80,9 @@ class NativeWriter(Writer):
         entry = image_json(sample.size, labels, sample.split, sample.group)
         if path != sample.name:
             entry["file"] = path
-        self._file.write((b",\n" if self._taken else b"\n") + msgspec.json.encode({sample.name: entry})[1:-1])
+        append_json(self._images, entry, sample.name)
         self._taken.add(names.fold(path))
         return path
 
     def add_unlabelled(self, sample: Sample, data: bytes) -> str:
         return self.add(sample, None, data)
-
-    def finish(self) -> None:
-        self._file.write(b"\n}}\n")

@@ -33,7 +33,7 @@ class Output:
     def __init__(self, target: Path | zipfile.ZipFile, stack: ExitStack) -> None:
         self._target, self._stack = target, stack
         self._folders: set[str] = set()
-        self._streams: dict[str, IO[bytes]] = {}
+        self._streams: dict[str, tuple[bytes | IO[bytes], ...]] = {}
         self._now = time.localtime()[:6]
 
     def write(self, name: str, data: bytes) -> None:
@@ -43,19 +43,26 @@ class Output:
         else:
             self._target.writestr(self._entry(name), data, compresslevel=1)
 
-    def stream(self, name: str) -> IO[bytes]:
-        """A file that grows while others are written."""
-        self._streams[name] = self.scratch()
-        return self._streams[name]
-
     def scratch(self) -> IO[bytes]:
         return self._stack.enter_context(tempfile.TemporaryFile())
 
+    def assemble(self, name: str, *pieces: bytes | IO[bytes]) -> None:
+        """Make a file of these pieces at the end, so that scratch files among them can grow until then."""
+        self._streams[name] = pieces
+
+    def stream(self, name: str) -> IO[bytes]:
+        self.assemble(name, file := self.scratch())
+        return file
+
     def finish(self) -> None:
-        for name, stream in self._streams.items():
-            stream.seek(0)
+        for name, pieces in self._streams.items():
             with self._create(name) as file:
-                shutil.copyfileobj(stream, file)
+                for piece in pieces:
+                    if isinstance(piece, bytes):
+                        file.write(piece)
+                    else:
+                        piece.seek(0)
+                        shutil.copyfileobj(piece, file)
 
     def _entry(self, name: str) -> zipfile.ZipInfo:
         entry = zipfile.ZipInfo(name, self._now)

@@ -146,12 +146,14 @@ def read_dataset(
             files.open_inner_zips()
         else:
             single = detection.add_surroundings(files, path.absolute())
-        survey = Survey(files, options, known)
-        detection.find_labels(survey, single)
-        wanted = set(survey.claims)
-        if single is None or single in survey.images or not survey.has_label_files:
-            wanted.update(survey.splits, survey.groups, survey.listed_classes, survey.listed_tags)
-        if single is None or single in survey.images:
-            wanted = {single} if single else wanted | survey.images
-        del survey.pairing
+        survey = Survey(files, options, known, single)
+        detection.find_labels(survey)
+        if single in survey.images:
+            wanted = {single}
+        elif single and survey.has_label_files:
+            wanted = set(survey.claims)
+        else:
+            wanted = {*survey.claims, *survey.splits, *survey.groups, *survey.listed_classes, *survey.listed_tags}
+            wanted |= set() if single else survey.images
+        vars(survey).pop("pairing", None)  # its index is the largest thing in memory
         yield Dataset(survey, wanted, check_damage)

@@ -12,13 +12,12 @@ from flawline.vision.samples import Split
 MAX_GROUP_NAME = 200
 
 
-def is_image_list(file: str) -> bool:
-    return names.suffix_of(file) == ".txt" and names.split_named(names.stem_of(file)) is not None
-
-
 def read_image_sets(survey: Survey) -> None:
     """Read `ImageSets/Main/train.txt`, Darknet's `train.txt` and their like."""
-    lists = [file for file in survey.named(".txt") if is_image_list(file)]
+    lists = [file for file in survey.named(".txt") if names.split_named(names.stem_of(file))]
+    if lists:  # test.txt may just be the labels of test.jpg
+        taken = {claim.file for claims in survey.claims.values() for claim in claims if claim.format == "yolo"}
+        lists = [file for file in lists if file not in taken]
     # trainval repeats train and val; Main goes before the lists of other tasks.
     for file in sorted(lists, key=lambda file: ("trainval" in file.lower(), "/main/" not in file.lower())):
         with survey.reporting(file):

@@ -1,5 +1,6 @@
 """The first pass over a data set, in which each format claims the images that it has labels for."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -27,7 +28,8 @@ class Claim(NamedTuple):
 
 
 class Survey:
-    def __init__(self, files: Files, options: ReadOptions, known: Mapping[str, ImageInfo]) -> None:
+    def __init__(self, files: Files, options: ReadOptions, known: Mapping[str, ImageInfo], only: str | None) -> None:
+        self.only = only  # the file that the user chose, if not a folder or a zip
         self.files, self.options, self.known, self.report = files, options, known, files.report
         self.images = {name for name in files.places if names.is_image(name)}
         self.embedded: dict[str, Callable[[], bytes]] = {}  # images that exist only inside a label file
@@ -37,7 +39,7 @@ class Survey:
         self.classes: dict[str, ClassSpec] = {}
         self.splits: dict[str, Split] = {}
         self.groups: dict[str, str] = {}
-        self.listed_classes: dict[str, tuple[str, ...]] = {}  # from a table or a folder; none means a good part
+        self.listed_classes: dict[str, tuple[str, ...]] = {}  # by a table or a folder; empty for a good part
         self.listed_tags: dict[str, list[str]] = {}
         self._class_names: set[str] = set()
 
@@ -47,6 +49,14 @@ class Survey:
 
     def named(self, *suffixes: str) -> list[str]:
         return sorted(name for name in self.files.places if name.lower().endswith(suffixes))
+
+    def label_files(self, *suffixes: str) -> list[str]:
+        return list(filter(self.is_chosen, self.named(*suffixes)))
+
+    def is_chosen(self, file: str) -> bool:
+        if self.only is None or file == self.only:
+            return True
+        return names.is_image(self.only) and names.stem_of(file) == names.stem_of(self.only)
 
     @contextmanager
     def reporting(self, file: str, what: str = "") -> Iterator[None]:
@@ -59,7 +69,7 @@ class Survey:
                 self.doubtful.update(error.images)
 
     def report_missing(self, file: str, images: list[str]) -> None:
-        if images:
+        if images and self.only in (None, file):
             self.report.problem(file, f"{len(images):,} listed image(s) were not found, such as {images[0]}")
 
     def distrust(self, file: str) -> None:
@@ -78,8 +88,7 @@ class Survey:
 
     def class_named(self, given: str) -> str:
         """The name that a class in the files gets in the project."""
-        name = given if given.isascii() else unicodedata.normalize("NFC", given)
-        name = " ".join(name.split())
+        name = re.sub(r"[\t\r\n]+", " ", names.composed(given).strip())
         if not name:
             self.report.unnamed_shapes += 1
             name = self.options.unnamed_class

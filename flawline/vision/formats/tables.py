@@ -9,7 +9,7 @@ from flawline.vision.formats.output import Output
 from flawline.vision.formats.pairing import NoImage
 from flawline.vision.formats.survey import Survey
 from flawline.vision.formats.text import FormatError
-from flawline.vision.samples import Sample
+from flawline.vision.samples import Labels, Sample
 
 _COLUMNS = {
     "file": re.compile(r"(file|image|img)_?(name|path|id|file)?|path|name"),
@@ -28,10 +28,10 @@ def _columns(header: list[str]) -> dict[str, str]:
     return {role: columns[0] for role, columns in found.items() if columns}
 
 
-def survey_file(survey: Survey, file: str, content: str) -> None:
+def survey_file(survey: Survey, file: str, content: str) -> bool:
     rows = text.table(content, lambda header: "file" in (columns := _columns(header)) and len(columns) > 1)
     if rows is None:
-        raise FormatError("not a VIA export, nor a table with a file column and a split, group or class column")
+        return False
     columns: dict[str, str] = {}
     missing = []
     for row in rows:
@@ -46,6 +46,7 @@ def survey_file(survey: Survey, file: str, content: str) -> None:
             except NoImage:
                 missing.append(cells["file"])
     survey.report_missing(file, missing)
+    return True
 
 
 def _take_row(survey: Survey, image: str, cells: dict[str, str]) -> None:
@@ -54,7 +55,7 @@ def _take_row(survey: Survey, image: str, cells: dict[str, str]) -> None:
     if cells.get("class") and cells["class"] not in (listed := survey.listed_classes.get(image, ())):
         survey.listed_classes[image] = (*listed, cells["class"])
     if cells.get("tags"):
-        survey.listed_tags[image] = next(csv.reader([cells["tags"]], skipinitialspace=True))
+        survey.listed_tags[image] = tags_from(cells["tags"])
     if cells.get("split"):
         split = names.split_named(cells["split"])
         if split is None:
@@ -63,7 +64,7 @@ def _take_row(survey: Survey, image: str, cells: dict[str, str]) -> None:
             raise FormatError(f"it is also listed for {survey.splits[image]}, where it stays")
 
 
-def _guarded(cell: str) -> str:
+def guarded(cell: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
@@ -78,6 +79,14 @@ def csv_line(cells: list[str]) -> str:
     return line.getvalue()
 
 
+def tags_text(labels: Labels) -> str:
+    return csv_line([tag.label for tag in labels.tags]).strip() if labels.tags else ""
+
+
+def tags_from(cell: str) -> list[str]:
+    return [tag for tag in next(csv.reader([cell], skipinitialspace=True), []) if tag]
+
+
 class SplitTable:
     """Carries what most formats have no place for."""
 
@@ -86,6 +95,6 @@ class SplitTable:
         self._file.write(csv_line(["file", "split", "group", "tags", "original"]).encode("utf-8-sig"))
 
     def add(self, path: str, sample: Sample, with_tags: bool) -> None:
-        tags = [tag.label for tag in sample.labels.tags] if with_tags and sample.labels else []
-        cells = path, sample.split or "", sample.group, csv_line(tags).strip() if tags else "", sample.name
-        self._file.write(csv_line(list(map(_guarded, cells))).encode())
+        tags = tags_text(sample.labels) if with_tags and sample.labels else ""
+        cells = path, sample.split or "", sample.group, tags, sample.name
+        self._file.write(csv_line(list(map(guarded, cells))).encode())

@@ -11,7 +11,8 @@ import msgspec
 
 from flawline.errors import UserError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+Document = dict[str, msgspec.Raw]
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _NOT_A_NUMBER = re.compile(r"(?<=[:\[,])\s*-?(NaN|Infinity)(?=\s*[,\]}])")
 _HEADER_WITHIN = 30  # lines
 csv.field_size_limit(2**24)
@@ -38,21 +39,29 @@ def cause(error: Exception) -> str:
 def decode(data: bytes, encoding: str = "") -> tuple[str, str]:
     """The text and its encoding. The user's `encoding` takes the place of the likely code pages."""
     tried = [*ENCODINGS[:2], encoding] if encoding else ENCODINGS
-    match = charset_normalizer.from_bytes(data, cp_isolation=tried, threshold=100, preemptive_behaviour=False).best()
-    if match is None:
+    # Label files are mostly English markup, so the language of a whole file says nothing about its class names.
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=tried, threshold=100, language_threshold=2, preemptive_behaviour=False
+    )
+    if not matches:
         raise FormatError(f"not text in {encoding or 'UTF-8, UTF-16, GBK or Windows-1252'}; set the encoding")
+    match = min(matches, key=lambda match: match.encoding != "utf_8")
     return str(match), match.encoding
 
 
-def outline_json(text: str) -> dict[str, msgspec.Raw] | list[msgspec.Raw]:
+def outline_json(text: str) -> Document | list[msgspec.Raw]:
     """The top level of a JSON document. Its values stay unparsed, which takes a tenth of the memory."""
     if "NaN" in text or "Infinity" in text:  # Python writes these, though JSON has neither
         text = _NOT_A_NUMBER.sub("null", text)
-    return msgspec.json.decode(text.encode(), type=dict[str, msgspec.Raw] | list[msgspec.Raw])
+    return msgspec.json.decode(text.encode(), type=Document | list[msgspec.Raw])
 
 
-def members(raw: msgspec.Raw) -> dict[str, msgspec.Raw]:
-    return msgspec.json.decode(raw, type=dict[str, msgspec.Raw])
+def is_object(raw: msgspec.Raw) -> bool:
+    return memoryview(raw)[:1] == b"{"
+
+
+def members(raw: msgspec.Raw) -> Document:
+    return msgspec.json.decode(raw, type=Document)
 
 
 def items(raw: msgspec.Raw) -> list[msgspec.Raw]:
@@ -97,3 +106,10 @@ def table(text: str, is_header: Callable[[list[str]], bool]) -> Iterator[dict[st
                 if "".join(row).strip() and row != cells
             )
     return None
+
+
+def label(value: Any) -> str:
+    """A class or an id as text, whether the file has it as text or as a number; empty if it has none."""
+    if isinstance(value, dict | list):
+        raise FormatError(f"{value!r:.40} is not a name")
+    return "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)

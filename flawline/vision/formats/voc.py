@@ -9,6 +9,7 @@ import msgspec
 
 from flawline.vision.formats import names
 from flawline.vision.formats.draft import Draft, box_between, size_from
+from flawline.vision.formats.pairing import NoImage
 from flawline.vision.formats.survey import Claim, Survey
 from flawline.vision.formats.text import FormatError
 from flawline.vision.formats.writer import Writer
@@ -28,8 +29,12 @@ def survey_file(survey: Survey, file: str) -> None:
         root = _parse(survey, file)
         return root.findtext("path") or f"{root.findtext('folder')}/{root.findtext('filename')}"
 
-    survey.has_label_files = True
-    survey.claim(survey.pairing.by_stem(file, hint=path_inside), Claim("voc", file, _read))
+    try:
+        survey.claim(survey.pairing.by_stem(file, hint=path_inside), Claim("voc", file, _read))
+    except NoImage:
+        _parse(survey, file)  # if it is no label file at all, that is the better thing to report
+        survey.has_label_files = True
+        raise
 
 
 def _parse(survey: Survey, file: str) -> Element:

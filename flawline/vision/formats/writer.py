@@ -1,7 +1,9 @@
 """What every format's writer has in common."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import IO, ClassVar
+
+import msgspec
 
 from flawline.vision.formats import names
 from flawline.vision.formats.conversion import nearest
@@ -13,6 +15,7 @@ from flawline.vision.shapes import Kind, Shape, Size
 
 class Writer:
     kinds: ClassVar[tuple[Kind, ...]] = ("box",)
+    holds_all: ClassVar[bool] = False
     holds_tags: ClassVar[bool] = False
     holds_attributes: ClassVar[bool] = False  # of shapes
     holds_image_attributes: ClassVar[bool] = False
@@ -43,6 +46,9 @@ class Writer:
     def convert(self, shape: Shape, size: Size) -> list[Shape]:
         return nearest(shape, self.kinds, size)
 
+    def write_json(self, name: str, content: object) -> None:
+        self.output.write(name, msgspec.json.format(msgspec.json.encode(content)))
+
     def index_of(self, label: str) -> int:
         if label not in self._indices:
             self._indices[label] = len(self.classes)
@@ -66,6 +72,12 @@ class Writer:
         path = names.join(folder, unique + suffix)
         self.output.write(path, data)
         return path
+
+
+def append_json(file: IO[bytes], value: object, key: str | None = None) -> None:
+    """Add an item, or a member with `key`, to a list or an object that is being written to `file`."""
+    encoded = msgspec.json.encode(value) if key is None else msgspec.json.encode({key: value})[1:-1]
+    file.write((b",\n" if file.tell() else b"\n") + encoded)
 
 
 def plain(value: float) -> float:

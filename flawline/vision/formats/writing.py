@@ -23,7 +23,7 @@ def write_dataset(format: str, samples: Iterable[Sample], classes: Sequence[Clas
     harmless = {spec.name for spec in classes if not spec.defect}
     with open_output(out) as output:
         writer: Writer = getattr(import_module(f"{__package__}.{module}"), name)(output, classes, report)
-        table = SplitTable(output) if format != "flawline" else None
+        table = SplitTable(output) if not writer.holds_all else None
         for sample in samples:
             labels = sample.labels and _held(sample, sample.labels, writer)
             if sample.labels is None or labels is None:
@@ -47,7 +47,10 @@ def _held(sample: Sample, labels: Labels, writer: Writer) -> Labels:
     """The labels as the format can hold them. The report counts every difference."""
     report, shapes = writer.report, []
     for shape in labels.shapes:
-        if writer.holds(shape):
+        x0, y0, x1, y1 = shape.bbox
+        if not writer.holds_all and (x1 < 0 or y1 < 0 or x0 > sample.size[0] or y0 > sample.size[1]):
+            report.lose("shapes outside their image")
+        elif writer.holds(shape):
             shapes.append(shape)
         elif converted := writer.convert(shape, sample.size):
             shapes += converted

@@ -1,0 +1,84 @@
+"""Files that give names to class numbers, such as `classes.txt` and `data.yaml`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from flawline.vision.formats import names
+from flawline.vision.formats.survey import Survey
+from flawline.vision.formats.text import FormatError
+
+# In one folder, the earliest is used.
+_NAMES = ("classes.txt", "class_names.txt", "labelmap.txt", ".names", "data.yaml", ".yaml", ".yml", "labels.txt")
+_LIST = re.compile(r"(classes|class_names|labelmap|labels)\.txt|.*\.(names|ya?ml)", re.IGNORECASE)
+_COLOURED = re.compile(r"(.*):(\d+),(\d+),(\d+):.*")  # CVAT's labelmap.txt
+_MAX_BYTES = 2**20
+
+Colour = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class ClassList:
+    file: str
+    names: Mapping[int, str]  # empty if the file is broken
+    colours: Mapping[Colour, int]
+
+
+def is_class_list(file: str) -> bool:
+    return _LIST.fullmatch(names.base_of(file)) is not None
+
+
+class ClassLists:
+    def __init__(self, survey: Survey) -> None:
+        self._by_folder: dict[str, ClassList] = {}
+        files = filter(is_class_list, survey.named(*_NAMES))
+        for file in sorted(files, key=lambda file: [not file.lower().endswith(name) for name in _NAMES]):
+            if (folder := names.folder_of(file)) not in self._by_folder:
+                found: ClassList | None = ClassList(file, {}, {})
+                with survey.reporting(file):
+                    found = read_list(file, survey.files.decode(survey.files.read(file, _MAX_BYTES), file))
+                if found:
+                    self._by_folder[folder] = found
+        lists = list(self._by_folder.values())
+        self._common = lists[0] if lists and all(other.names == lists[0].names for other in lists) else None
+
+    def __bool__(self) -> bool:
+        return bool(self._by_folder)
+
+    def of(self, file: str) -> ClassList | None:
+        """The list beside or above a label file, or else the one on which all folders agree."""
+        while file:
+            if (file := names.folder_of(file)) in self._by_folder:
+                return self._by_folder[file]
+        return self._common
+
+
+def read_list(file: str, content: str) -> ClassList | None:
+    if names.suffix_of(file) in (".yaml", ".yml"):
+        return _read_yaml(file, content)
+    lines = [line.strip() for line in content.splitlines() if not line.startswith("# ")]
+    lines = lines[1:] if lines[:1] == ["__ignore__"] else lines  # LabelMe numbers it -1
+    coloured = {index: match for index, line in enumerate(lines) if (match := _COLOURED.fullmatch(line))}
+    return ClassList(
+        file,
+        {index: coloured[index][1] if index in coloured else line for index, line in enumerate(lines) if line},
+        {tuple(map(int, match.groups()[1:])): index for index, match in coloured.items()},
+    )
+
+
+def _read_yaml(file: str, content: str) -> ClassList | None:
+    if "names" not in content:
+        return None
+    import yaml  # slow to load, and few data sets need it
+
+    try:
+        document = yaml.load(content, yaml.BaseLoader)  # all text, so that a class called No stays one
+    except yaml.YAMLError as error:
+        raise FormatError(f"not valid YAML ({' '.join(str(error).split())})") from None
+    if not isinstance(document, dict) or "names" not in document:
+        return None
+    if "kpt_shape" in document:
+        raise FormatError("data sets of key points are not read")
+    listed = document["names"]
+    pairs = enumerate(listed) if isinstance(listed, list) else listed.items()
+    return ClassList(file, {int(index): name.strip() for index, name in pairs}, {})
