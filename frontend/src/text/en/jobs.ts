@@ -10,6 +10,7 @@ export const jobs = {
     duplicates: "Search for duplicates",
     train: "Training",
     evaluate: "Evaluation",
+    predictions: "Import of predictions",
   } as Record<string, string>,
   states: { queued: "Waiting", running: "Running", done: "Done", failed: "Failed", cancelled: "Cancelled" },
   waiting: "Waiting for a worker",
