@@ -58,19 +58,35 @@ def tile(file: ImageFile, level: int, column: int, row: int) -> bytes | None:
     return part.astype(part.dtype.newbyteorder("<")).tobytes()
 
 
+def as_shown(pixels: Pixels) -> Pixels:
+    """Eight bits, as the editor first shows them: a deeper image from its least to its greatest value."""
+    if pixels.dtype == np.uint8:
+        return pixels
+    table = np.interp(np.arange(2**16), _value_range(pixels), (0, 255)).round().astype(np.uint8)
+    return np.concatenate([table[strip] for strip in _strips(pixels)])
+
+
+def _value_range(pixels: Pixels) -> tuple[int, int]:
+    return int(pixels.min()), int(pixels.max())
+
+
+def _strips(pixels: Pixels) -> Iterator[Pixels]:
+    """Working strip by strip keeps NumPy's wider temporary arrays small."""
+    return (pixels[top : top + 256] for top in range(0, len(pixels), 256))
+
+
 def _is_whole(file: ImageFile) -> bool:
     return file.width * file.height <= MAX_WHOLE_PIXELS and max(file.width, file.height) <= MAX_WHOLE_SIDE
 
 
 def _survey(file: ImageFile) -> Layout:
     longest, whole = max(file.width, file.height), _is_whole(file)
-    deep = _level(file, 0) if file.depth > 8 else None
     return Layout(
         digest=file.digest,
         size=(file.width, file.height),
         channels=file.channels,
         depth=file.depth,
-        range=(0, 255) if deep is None else (int(deep.min()), int(deep.max())),
+        range=_value_range(_level(file, 0)) if file.depth > 8 else (0, 255),
         tile_size=longest if whole else TILE_SIZE,
         levels=1 if whole else 1 + ((longest - 1) // TILE_SIZE).bit_length(),
         encoding="file" if whole and _browsers_agree(file) else "raw",
@@ -102,7 +118,7 @@ def _level(file: ImageFile, level: int) -> Pixels:
 def _pyramid(pixels: Pixels) -> Iterator[Pixels]:
     yield pixels
     while max(pixels.shape[:2]) > TILE_SIZE:
-        pixels = np.concatenate([_halved(pixels[top : top + 256]) for top in range(0, len(pixels), 256)])
+        pixels = np.concatenate([_halved(strip) for strip in _strips(pixels)])
         yield pixels
 
 

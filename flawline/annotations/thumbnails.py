@@ -1,8 +1,8 @@
 import io
 
-import numpy as np
 from PIL import Image
 
+from flawline.annotations.display import as_shown
 from flawline.annotations.files import read_file
 from flawline.platform.storage import cached
 from flawline.vision.images import decode
@@ -15,9 +15,7 @@ def thumbnail(digest: str) -> bytes:
 
 
 def small_jpeg(data: bytes) -> bytes:
-    pixels = decode(data, at_least=(SIDE, SIDE))
-    if pixels.dtype != np.uint8:
-        pixels = (pixels // (int(pixels.max()) // 256 + 1)).astype(np.uint8)
+    pixels = as_shown(decode(data, at_least=(SIDE, SIDE)))
     image, out = Image.fromarray(pixels), io.BytesIO()
     image.thumbnail((SIDE, SIDE))
     image.save(out, "JPEG", quality=85)

@@ -1,14 +1,16 @@
+import type { Schemas } from "@/api/client";
 import type { Point, Shape, Size, Tag } from "@/shapes/types";
 import { within } from "./geometry/build";
 import { withMarks, type Labels } from "./saving/changes";
 import type { Draft } from "./saving/Draft";
+import type { Failure } from "./saving/server";
 import { Store } from "./Store";
 import { TOOLS, type ToolName } from "./tools";
 import type { Edit, Input, Scene, Step } from "./tools/machine";
 import type { Picture } from "./view/Picture";
 import { PLAIN, type Tone } from "./view/tone";
 
-export type LabelClass = { id: number; name: string; colour: string; description: string; defect: boolean };
+export type LabelClass = Schemas["Class"];
 export type Pin = { at: Point; text: string };
 export type Hint =
   "needsClass" | "notGood" | "nothingToConfirm" | "nothingToCopy" | "lastImage" | "firstImage" | "notSaved";
@@ -17,10 +19,13 @@ export type Hint =
 export type Sheet = { draft: Draft; picture: Picture };
 
 type State = {
+  /** The image that was asked for, which `sheet` follows. */
+  imageId: number | null;
   sheet: Sheet | null;
+  /** Why that image has not arrived. */
+  problem: Failure | null;
   labels: Labels;
-  /** False for a role that may only look, and while another image is on its way. */
-  editable: boolean;
+  mayLabel: boolean;
   classes: readonly LabelClass[];
   classId: number | undefined;
   tool: ToolName;
@@ -53,9 +58,11 @@ export class Editor extends Store<State> {
 
   constructor() {
     super({
+      imageId: null,
       sheet: null,
+      problem: null,
       labels: NO_LABELS,
-      editable: false,
+      mayLabel: false,
       classes: [],
       classId: undefined,
       tool: "box",
@@ -76,14 +83,29 @@ export class Editor extends Store<State> {
     });
   }
 
-  show(sheet: Sheet | null): void {
+  close(): void {
     this.interrupt();
     this.leaveDraft?.();
-    const sameDepth = sheet?.picture.depth === this.state.sheet?.picture.depth;
+    this.set({ sheet: null, imageId: null });
+  }
+
+  get loading(): boolean {
+    return this.state.sheet?.draft.image.id !== this.state.imageId;
+  }
+
+  /** Not while another image is on its way, so that no key acts on the wrong one. */
+  get editable(): boolean {
+    return this.state.mayLabel && !this.loading;
+  }
+
+  show(sheet: Sheet): void {
+    this.leaveDraft?.();
+    const sameDepth = sheet.picture.depth === this.state.sheet?.picture.depth;
     const tone = sameDepth ? this.state.tone : { ...this.state.tone, window: null };
-    const labels = sheet?.draft.state.labels ?? NO_LABELS;
-    this.set({ sheet, labels, tone, selected: [], hidden: [], locked: [], hint: null });
-    this.leaveDraft = sheet?.draft.subscribe(() => this.follow(sheet.draft.state.labels));
+    const { labels } = sheet.draft.state;
+    this.set({ sheet, problem: null, labels, tone, gesture: {}, selected: [], hidden: [], locked: [], hint: null });
+    this.leaveDraft = sheet.draft.subscribe(() => this.follow(sheet.draft.state.labels));
+    void sheet.draft.refresh();
   }
 
   get size(): Size {
@@ -108,7 +130,7 @@ export class Editor extends Store<State> {
   }
 
   get tool(): ToolName {
-    return this.state.editable ? this.state.tool : "pan";
+    return this.state.mayLabel ? this.state.tool : "pan";
   }
 
   /** An input from the mouse, or from the keyboard in its place. */
@@ -156,20 +178,29 @@ export class Editor extends Store<State> {
   }
 
   change(marks: Partial<Labels>, good?: boolean): void {
-    const { sheet, labels, editable } = this.state;
-    if (editable) sheet?.draft.edit(withMarks(labels, marks, good));
+    const { sheet, labels } = this.state;
+    if (this.editable) sheet?.draft.edit(withMarks(labels, marks, good));
   }
 
   /** Undoes or redoes. A shape that comes back in place of the selected one is selected, so brushing carries on. */
   step(direction: "undo" | "redo"): void {
-    const { sheet, editable, labels, selected, gesture } = this.state;
-    if (!editable || gesture.next) return;
+    const { sheet, labels, selected, gesture } = this.state;
+    if (!this.editable || gesture.next) return;
     sheet?.draft.step(direction);
     if (selected.length) this.set({ selected: without(this.reachable, labels.shapes) });
   }
 
+  /** The class of new shapes stays, or follows its merge. */
+  setClasses(classes: readonly LabelClass[]): void {
+    const { classId = NaN } = this.state;
+    const chosen = classes.find(({ id, merged_ids }) => id === classId || merged_ids.includes(classId)) ?? classes[0];
+    this.set({ classes, classId: chosen?.id });
+    if (chosen?.merged_ids.includes(classId)) void this.state.sheet?.draft.refresh();
+  }
+
   /** Chooses the class of new shapes, and gives it to the selected ones. */
-  chooseClass(classId: number): void {
+  chooseClass(classId: number | undefined): void {
+    if (classId === undefined) return;
     this.set({ classId });
     const { selected, gesture } = this.state;
     const add = selected.map((shape) => ({ ...shape, ...this.label }));

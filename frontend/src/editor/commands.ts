@@ -10,14 +10,7 @@ import { replacement } from "./tools/machine";
 import { movement } from "./tools/select";
 import type { CanvasView } from "./view/CanvasView";
 import type { Tone } from "./view/tone";
-
-/** The way through the images. */
-export type Walk = {
-  go(direction: "previous" | "next"): void;
-  /** Hands the image in, if the project's workflow has such a step, and goes on. */
-  confirm(): void;
-  previousShapes(): Promise<readonly Shape[]>;
-};
+import type { Walk } from "./Walk";
 
 export type Context = { editor: Editor; view: CanvasView; walk: Walk; findClass(): void };
 type Command = (context: Context) => void;
@@ -124,18 +117,18 @@ const commands = {
   tag: ({ editor }) => (editor.label ? editor.toggleTag(editor.label) : editor.hint("needsClass")),
   good({ editor, walk }) {
     editor.interrupt();
-    const { labels, classes, editable } = editor.state;
-    if (!editable) return;
+    const { labels, classes } = editor.state;
+    if (!editor.editable) return;
     const harmless = new Set<number | undefined>(classes.filter(({ defect }) => !defect).map(({ id }) => id));
     if ([...labels.shapes, ...labels.tags].some((mark) => !harmless.has(mark.class_id))) return editor.hint("notGood");
     editor.change({}, true);
-    walk.confirm();
+    void walk.confirm();
   },
   confirm({ editor, walk }) {
-    const { gesture, labels, editable } = editor.state;
+    const { gesture, labels } = editor.state;
     if (gesture.next) editor.input({ type: "finish" });
-    else if (editable && labels.labelled) walk.confirm();
-    else if (editable) editor.hint("nothingToConfirm");
+    else if (editor.editable && labels.labelled) void walk.confirm();
+    else if (editor.editable) editor.hint("nothingToConfirm");
   },
   previous: ({ walk }) => walk.go("previous"),
   next: ({ walk }) => walk.go("next"),
@@ -164,9 +157,9 @@ const PAN_STEP = 60;
 
 /** An arrow moves the keyboard's pointer, or else the selection, or else the view. */
 export function pressArrow({ editor, view }: Context, by: Point): void {
-  const { keyboardPointer, selected, gesture, editable } = editor.state;
+  const { keyboardPointer, selected, gesture } = editor.state;
   if (keyboardPointer) return view.movePointer(by);
-  if (!selected.length || !editable || gesture.next) return view.panBy([-by[0] * PAN_STEP, -by[1] * PAN_STEP]);
+  if (!selected.length || !editor.editable || gesture.next) return view.panBy([-by[0] * PAN_STEP, -by[1] * PAN_STEP]);
   const edit = movement(selected, by, editor.size);
   if (edit) editor.commit(edit, edit.add);
 }

@@ -3,49 +3,63 @@ import type { CommandName } from "./commands";
 
 type Bindings = Partial<Record<CommandName, readonly string[]>>;
 
-const COMMON: Bindings = {
-  select: ["V"],
-  pan: ["M"],
-  polygon: ["P"],
-  brush: ["B"],
-  eraser: ["E"],
-  circle: ["C"],
-  ellipse: ["O"],
-  polyline: ["L"],
-  point: ["X"],
-  smallerBrush: ["["],
-  largerBrush: ["]"],
-  keyboardPointer: ["K"],
-  finish: ["Enter"],
-  cancel: ["Escape"],
-  remove: ["Delete", "Backspace"],
-  removeVertex: ["Shift+Delete", "Shift+Backspace"],
-  duplicate: ["Ctrl+D"],
-  copyPrevious: ["Ctrl+V"],
-  undo: ["Ctrl+Z"],
-  redo: ["Ctrl+Shift+Z", "Ctrl+Y"],
-  selectAll: ["Ctrl+A"],
-  selectNext: ["."],
-  selectPrevious: [","],
-  hide: ["Shift+H"],
-  lock: ["Shift+L"],
-  release: ["Shift+U"],
-  findClass: ["/"],
-  tag: ["T"],
-  good: ["G"],
-  confirm: ["Space"],
-  zoomIn: ["+", "="],
-  zoomOut: ["-"],
-  fit: ["Z"],
-  zoomToSelection: ["Shift+Z"],
-  peek: ["H"],
-  fill: ["U"],
-  invert: ["I"],
-  logarithmic: ["J"],
-  stretch: ["S"],
-  history: ["Y"],
-  help: ["?"],
-};
+/** LabelImg's keys, and ours where it has none, in the groups of the help sheet. */
+export const GROUPS = {
+  tools: {
+    select: ["V"],
+    pan: ["M"],
+    box: ["W"],
+    polygon: ["P"],
+    brush: ["B"],
+    eraser: ["E"],
+    circle: ["C"],
+    ellipse: ["O"],
+    polyline: ["L"],
+    point: ["X"],
+    smallerBrush: ["["],
+    largerBrush: ["]"],
+    keyboardPointer: ["K"],
+    finish: ["Enter"],
+    cancel: ["Escape"],
+  },
+  shapes: {
+    undo: ["Ctrl+Z"],
+    redo: ["Ctrl+Y", "Ctrl+Shift+Z"],
+    remove: ["Delete", "Backspace"],
+    removeVertex: ["Shift+Delete", "Shift+Backspace"],
+    duplicate: ["Ctrl+D"],
+    selectAll: ["Ctrl+A"],
+    selectNext: ["."],
+    selectPrevious: [","],
+    hide: ["Shift+H"],
+    lock: ["Shift+L"],
+    release: ["Shift+U"],
+  },
+  images: {
+    previous: ["A"],
+    next: ["D"],
+    confirm: ["Space"],
+    good: ["G"],
+    copyPrevious: ["Ctrl+V"],
+    history: ["Y"],
+    tag: ["T"],
+    findClass: ["/"],
+  },
+  view: {
+    zoomIn: ["+", "="],
+    zoomOut: ["-"],
+    fit: ["Z"],
+    zoomToSelection: ["Shift+Z"],
+    peek: ["H"],
+    fill: ["U"],
+    stretch: ["S"],
+    invert: ["I"],
+    logarithmic: ["J"],
+    help: ["?"],
+  },
+} satisfies Record<string, Bindings>;
+
+const LABELIMG: Bindings = Object.assign({}, ...Object.values(GROUPS));
 
 /** `nudge` and `stride` are the modifiers with which an arrow moves by one pixel and by ten. */
 type Preset = { name: string; bindings: Bindings; nudge: string; stride: string };
@@ -53,19 +67,19 @@ type Preset = { name: string; bindings: Bindings; nudge: string; stride: string 
 const presets = {
   labelimg: {
     name: "LabelImg",
-    bindings: { ...COMMON, box: ["W"], previous: ["A"], next: ["D"] },
+    bindings: LABELIMG,
     nudge: "",
     stride: "Shift+",
   },
   via: {
     name: "VIA",
-    bindings: { ...COMMON, box: ["W"], previous: ["←"], next: ["→"], remove: ["D", "Delete", "Backspace"] },
+    bindings: { ...LABELIMG, previous: ["←"], next: ["→"], remove: ["D", "Delete", "Backspace"] },
     nudge: "Shift+",
     stride: "Ctrl+Shift+",
   },
   cvat: {
     name: "CVAT",
-    bindings: { ...COMMON, box: ["N"], previous: ["D"], next: ["F"] },
+    bindings: { ...LABELIMG, box: ["N"], previous: ["D"], next: ["F"] },
     nudge: "",
     stride: "Shift+",
   },
@@ -91,8 +105,10 @@ export function chord({ key, code, ctrlKey, metaKey, shiftKey, altKey }: Press):
 
 export type Action = { command: CommandName } | { classIndex: number } | { arrow: readonly [number, number] };
 
-export function actionFor(press: Press, { bindings, nudge, stride }: Preset): Action | undefined {
+/** While `steering` the pointer, the arrows are its own in every preset. */
+export function actionFor(press: Press, preset: Preset, steering = false): Action | undefined {
   const pressed = chord(press);
+  const { bindings, nudge, stride } = steering && press.key.startsWith("Arrow") ? presets.labelimg : preset;
   const command = (Object.keys(bindings) as CommandName[]).find((name) => bindings[name]?.includes(pressed));
   if (command) return { command };
   if (/^\d$/.test(pressed)) return { classIndex: (Number(pressed) + 9) % 10 };

@@ -61,6 +61,10 @@ export class Draft extends Store<State> {
     void this.sync();
   }
 
+  dismissNews(): void {
+    this.set({ news: [], merges: [] });
+  }
+
   discard(): void {
     this.sealed = [];
     this.outgoing = this.state.saved.labels;
@@ -102,7 +106,7 @@ export class Draft extends Store<State> {
       while (this.stale || this.state.unsent.length) {
         if (!this.sealed.length || this.state.failure?.kind === "refused") this.seal();
         const sent = this.sealed.length
-          ? await this.server.save(this.image, this.outgoing, this.state.saved.etag)
+          ? await this.server.save(this.image, this.outgoing, this.state.saved.revision)
           : null;
         this.stale = false;
         const saved = sent ?? (await this.server.load(this.image.id));

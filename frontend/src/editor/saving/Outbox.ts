@@ -4,7 +4,7 @@ import { Failure, type Server } from "./server";
 import type { Kept, Shelf } from "./Shelf";
 
 /** Work that the server refuses, for instance because its image is in the bin. */
-export type Refused = { key: string; kept: Omit<Kept, "time">; reason: string; discard(): void };
+export type Refused = { key: string; kept: Omit<Kept, "time">; reason: string; retry(): void; discard(): void };
 
 type State = {
   /** The drafts with unsent changes. */
@@ -13,6 +13,8 @@ type State = {
   refused: readonly Refused[];
   /** Some unsent work did not fit in the browser's storage, so closing the tab would lose it. */
   atRisk: boolean;
+  /** Drafts whose changes met someone else's, until the user has taken note. */
+  collided: readonly Draft[];
   /** How many images' work was taken over from closed tabs. */
   recovered: number;
 };
@@ -34,14 +36,14 @@ export class Outbox extends Store<State> {
     private server: Server,
     private shelf: Shelf,
   ) {
-    super({ waiting: [], failure: null, refused: [], atRisk: false, recovered: 0 });
+    super({ waiting: [], failure: null, refused: [], atRisk: false, collided: [], recovered: 0 });
   }
 
   async open(id: number): Promise<Draft> {
     const draft = this.drafts.get(id) ?? (await this.fetch(id));
     this.drafts.delete(id);
     this.drafts.set(id, draft);
-    const idle = [...this.drafts.values()].filter(({ state }) => !state.unsent.length);
+    const idle = [...this.drafts.values()].filter(({ state }) => !state.unsent.length && !state.news.length);
     for (const { image } of idle.slice(0, -MOST_IDLE_DRAFTS)) this.drafts.delete(image.id);
     return draft;
   }
@@ -67,10 +69,16 @@ export class Outbox extends Store<State> {
     }
   }
 
+  /** Lets the next page take over at once. */
+  close(): void {
+    this.shelf.release();
+  }
+
   private fetch(id: number): Promise<Draft> {
     const opening =
       this.opening.get(id) ??
-      Promise.all([this.server.image(id), this.server.load(id)])
+      this.server
+        .open(id)
         .then(([image, saved]) => this.watch(new Draft(image, saved, this.server)))
         .finally(() => this.opening.delete(id));
     this.opening.set(id, opening);
@@ -80,6 +88,10 @@ export class Outbox extends Store<State> {
   private watch(draft: Draft): Draft {
     let shelved = draft.state.unsent;
     draft.subscribe(() => {
+      const hasNews = draft.state.news.length + draft.state.merges.length > 0;
+      const noted = this.state.collided.includes(draft);
+      if (hasNews && shelved.length && !noted) this.set({ collided: [...this.state.collided, draft] });
+      if (!hasNews && noted) this.set({ collided: this.state.collided.filter((other) => other !== draft) });
       if (shelved !== draft.state.unsent) {
         shelved = draft.state.unsent;
         if (this.shelf.keep(draft.image, shelved)) this.unshelved.delete(draft);
@@ -105,12 +117,15 @@ export class Outbox extends Store<State> {
       }
     } catch (error) {
       if (!(error instanceof Failure) || error.kind !== "refused") throw error;
-      const discard = () => {
-        this.shelf.remove(key);
+      const retry = () => {
         this.setAside.delete(key);
         this.summarise();
       };
-      this.setAside.set(key, { key, kept, reason: error.message, discard });
+      const discard = () => {
+        this.shelf.remove(key);
+        retry();
+      };
+      this.setAside.set(key, { key, kept, reason: error.message, retry, discard });
       this.summarise();
     }
   }
@@ -125,6 +140,7 @@ export class Outbox extends Store<State> {
         key: String(image.id),
         kept: { image, changes },
         reason: failure.message,
+        retry: () => void draft.sync(),
         discard: () => draft.discard(),
       };
     });

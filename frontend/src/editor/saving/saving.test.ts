@@ -24,7 +24,6 @@ function fakeServer(...boxes: number[]) {
   };
   const saved = () => ({
     labels: structuredClone(state.labels),
-    etag: String(state.revision),
     revision: state.revision,
   });
   const reach = async <T>(answer: () => T) => {
@@ -33,22 +32,19 @@ function fakeServer(...boxes: number[]) {
   };
   const server: Server = {
     user: () => reach(() => state.user),
-    image: (id) => reach(() => ({ id, project: 1, name: "a.png", digest: state.digest })),
+    open: (id) => reach(() => [{ id, project: 1, name: "a.png", digest: state.digest }, saved()]),
     load: () => reach(saved),
     survivors: () => reach(() => state.survivors),
-    save: (_, labels, etag) =>
+    save: (_, labels, basedOn) =>
       reach(() => {
         if (state.line === "refuses") throw new Failure("refused", "No.");
-        if (etag !== String(state.revision)) return null;
+        if (basedOn !== state.revision) return null;
         Object.assign(state, { labels: followInLabels(labels, state.survivors), revision: state.revision + 1 });
         if (state.line === "losesAnswers") throw new Failure("unreachable");
         return saved();
       }),
   };
-  const tab = (user = 1) => {
-    const shelf = new Shelf(localStorage, user);
-    return Object.assign(new Outbox(user, server, shelf), { close: () => shelf.release() });
-  };
+  const tab = (user = 1) => new Outbox(user, server, new Shelf(localStorage, user));
   return Object.assign(state, { tab });
 }
 

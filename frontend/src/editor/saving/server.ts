@@ -3,7 +3,7 @@ import type { Labels, Survivors } from "./changes";
 
 /** `digest` tells this image from one that has the same id in another data folder served at the same address. */
 export type ImageRef = { id: number; project: number; name: string; digest: string };
-export type Saved = { labels: Labels; etag: string; revision: number };
+export type Saved = { labels: Labels; revision: number };
 
 export class Failure extends Error {
   constructor(
@@ -18,9 +18,9 @@ export class Failure extends Error {
 /** Each call throws a `Failure`. */
 export type Server = {
   user(): Promise<number | undefined>;
-  image(id: number): Promise<ImageRef>;
+  open(id: number): Promise<[ImageRef, Saved]>;
   load(id: number): Promise<Saved>;
-  /** Null if someone else has saved since `etag`. */
-  save(image: ImageRef, labels: Labels, etag: string): Promise<Saved | null>;
+  /** Null if someone else has saved since the revision `basedOn`. */
+  save(image: ImageRef, labels: Labels, basedOn: number): Promise<Saved | null>;
   survivors(project: number): Promise<Survivors>;
 };

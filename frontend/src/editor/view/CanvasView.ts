@@ -10,41 +10,45 @@ import type { Picture } from "./Picture";
 
 const WHEEL_PIXELS_TO_DOUBLE = 400;
 
+const newLayer = () => document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
+
 /** Draws an editor into an element, and turns the pointer's events into the editor's inputs. */
 export class CanvasView {
   private camera: Camera = { scale: 1, offset: [0, 0] };
-  private screen: Size;
+  private element: HTMLElement | null = null;
+  private screen: Size = [0, 0];
   /** Until the user zooms or pans, the image follows the window's size. */
   private fitted = true;
   private sheet: Sheet | null = null;
-  private still: CanvasRenderingContext2D;
-  private live: CanvasRenderingContext2D;
+  private still = newLayer();
+  private live = newLayer();
   private drawn: unknown[] = [];
   private frame = 0;
   private panning: Point | null = null;
-  private stops: (() => void)[];
   private leavePicture?: () => void;
 
-  constructor(
-    private element: HTMLElement,
-    private editor: Editor,
-  ) {
-    const layer = () =>
-      element.appendChild(document.createElement("canvas")).getContext("2d") as CanvasRenderingContext2D;
-    [this.still, this.live] = [layer(), layer()];
-    this.screen = [element.clientWidth, element.clientHeight];
-    const [observer, listening] = [new ResizeObserver(() => this.resize()), new AbortController()];
-    observer.observe(element);
-    this.listen(listening.signal);
-    const subscriptions = [editor.subscribe(this.update), preferences.subscribe(this.update)];
-    this.stops = [...subscriptions, () => observer.disconnect(), () => listening.abort()];
-    this.update();
-  }
+  constructor(private editor: Editor) {}
 
-  destroy(): void {
-    [...this.stops, this.leavePicture].forEach((stop) => stop?.());
-    cancelAnimationFrame(this.frame);
-    this.element.replaceChildren();
+  /** Fills an element until the returned function is called. */
+  attach = (element: HTMLDivElement): (() => void) => {
+    this.element = element;
+    element.replaceChildren(this.still.canvas, this.live.canvas);
+    this.screen = [element.clientWidth, element.clientHeight];
+    const [observer, listening] = [new ResizeObserver(() => this.resize(element)), new AbortController()];
+    observer.observe(element);
+    this.listen(element, listening.signal);
+    const subscriptions = [this.editor.subscribe(this.update), preferences.subscribe(this.update)];
+    this.update();
+    return () => {
+      [...subscriptions, this.leavePicture].forEach((stop) => stop?.());
+      observer.disconnect();
+      listening.abort();
+      this.sheet = this.element = null;
+    };
+  };
+
+  focus(): void {
+    this.element?.focus();
   }
 
   fit(): void {
@@ -111,8 +115,8 @@ export class CanvasView {
     this.editor.set({ scale: camera.scale });
   }
 
-  private resize(): void {
-    this.screen = [this.element.clientWidth, this.element.clientHeight];
+  private resize(element: HTMLElement): void {
+    this.screen = [element.clientWidth, element.clientHeight];
     if (this.fitted) this.fit();
     this.draw();
   }
@@ -135,6 +139,7 @@ export class CanvasView {
 
   private draw(): void {
     const { editor, camera, screen, element, sheet } = this;
+    if (!element) return;
     const [deviceCamera, deviceSize] = this.onDevice(camera);
     const begin = (context: CanvasRenderingContext2D, under?: () => void) => {
       const { canvas } = context;
@@ -158,8 +163,8 @@ export class CanvasView {
     element.style.cursor = this.panning ? "grabbing" : picking ? "cell" : (gesture.cursor ?? TOOLS[editor.tool].cursor);
   }
 
-  private listen(signal: AbortSignal): void {
-    const { element, editor } = this;
+  private listen(element: HTMLElement, signal: AbortSignal): void {
+    const { editor } = this;
     const on = <K extends keyof HTMLElementEventMap>(type: K, listener: (event: HTMLElementEventMap[K]) => void) =>
       element.addEventListener(type, listener, { signal, passive: false });
     const placeOf = ({ clientX, clientY }: MouseEvent): Point => {

@@ -1,6 +1,6 @@
 /** What is drawn: a still layer with the resting shapes, and a live one with whatever follows the pointer. */
 import type { Shape, Tag } from "@/shapes/types";
-import { without, type Editor } from "../Editor";
+import { without, type Editor, type LabelClass } from "../Editor";
 import { handles } from "../geometry/handles";
 import { brushCentre } from "../geometry/stroke";
 import type { Preferences } from "../preferences";
@@ -8,8 +8,8 @@ import { keyOf } from "../saving/changes";
 import { TOOLS } from "../tools";
 import type { Look, Painter } from "./Painter";
 
-function looks({ state }: Editor): (mark: Tag | undefined) => Look {
-  const byId = new Map<number | undefined, Look>(state.classes.map((entry) => [entry.id, entry]));
+export function looks(classes: readonly LabelClass[]): (mark: Tag | undefined) => Look {
+  const byId = new Map<number | undefined, Look>(classes.map((entry) => [entry.id, entry]));
   return (mark) => byId.get(mark?.class_id) ?? { colour: "#ffffff", name: mark?.class ?? "" };
 }
 
@@ -26,20 +26,20 @@ export function paintStill(painter: Painter, editor: Editor, { fill, names }: Pr
   const shapes = without(labels.shapes, [...hidden, ...selected, ...(gesture.preview?.remove ?? [])]);
   const news = new Set(sheet?.draft.state.news.flatMap((change) => change.shapes.added.map(keyOf)));
   const theirs = news.size ? shapes.filter((shape) => news.has(keyOf(shape))) : [];
-  painter.shapes(without(shapes, theirs), { lookOf: looks(editor), fill, names });
-  painter.shapes(theirs, { lookOf: looks(editor), fill, names, dashed: true });
+  painter.shapes(without(shapes, theirs), { lookOf: looks(editor.state.classes), fill, names });
+  painter.shapes(theirs, { lookOf: looks(editor.state.classes), fill, names, dashed: true });
 }
 
 export function paintLive(painter: Painter, editor: Editor, { fill, names, crosshair }: Preferences): void {
-  const { gesture, selected, pointer, peek, pins, scale, brush, editable, keyboardPointer } = editor.state;
+  const { gesture, selected, pointer, peek, pins, scale, brush, keyboardPointer } = editor.state;
   if (peek) return;
   const { remove = [], add = [], line, marquee } = gesture.preview ?? {};
-  const [lookOf, tool] = [looks(editor), TOOLS[editor.tool]];
+  const [lookOf, tool] = [looks(editor.state.classes), TOOLS[editor.tool]];
   const active: Shape[] = [...without(selected, remove), ...add];
   if (gesture.hover) painter.shapes(without([gesture.hover], active), { lookOf, bold: true, names: true });
   painter.shapes(active, { lookOf, bold: true, fill: fill || active.length > 1, names: names && !gesture.next });
   const [only, another] = active;
-  if (only && !another && !gesture.next && editable && !tool.round) {
+  if (only && !another && !gesture.next && editor.editable && !tool.round) {
     if (only.kind === "mask") painter.marquee(only.bbox);
     painter.handles(handles(only, editor.reach), lookOf(only).colour);
   }

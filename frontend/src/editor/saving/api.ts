@@ -1,0 +1,64 @@
+import { ApiError, at, client, dataOf, LOGGED_OUT, messageOf, type Schemas } from "@/api/client";
+import { queryClient } from "@/api/queries";
+import { Failure, type Saved, type Server } from "./server";
+
+/** A request that has heard nothing for this long is given up and made again. */
+const PATIENCE_MS = 60_000;
+const PASSING = [0, 408, 429, 502, 503, 504];
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const status = error instanceof ApiError ? error.status : 0;
+  const kind = PASSING.includes(status) ? "unreachable" : status >= 500 ? "serverFault" : "refused";
+  return new Failure(status === 401 ? "signedOut" : kind, messageOf(error));
+}
+
+async function attempt<T>(call: (options: { signal: AbortSignal }) => Promise<T>): Promise<T> {
+  try {
+    return await call({ signal: AbortSignal.timeout(PATIENCE_MS) });
+  } catch (error) {
+    throw failureOf(error);
+  }
+}
+
+const saved = ({ revision, ...labels }: Schemas["LabelsJson"]): Saved => ({ labels, revision });
+
+export const server: Server = {
+  user: () =>
+    attempt(async (options) => {
+      const { user } = await dataOf(client.GET("/api/session/", options));
+      if (!user) dispatchEvent(new Event(LOGGED_OUT));
+      return user?.id;
+    }),
+
+  open: (id) =>
+    attempt(async (options) => {
+      const image = await dataOf(client.GET("/api/images/{id}/", { ...at(id), ...options }));
+      const { project, name, digest, labelled, shapes, tags, attributes, revision } = image;
+      return [{ id, project, name, digest }, saved({ labelled, shapes, tags, attributes, revision })];
+    }),
+
+  load: (id) =>
+    attempt((options) => dataOf(client.GET("/api/images/{id}/labels/", { ...at(id), ...options })).then(saved)),
+
+  save: ({ id }, labels, basedOn) =>
+    attempt(async (options) => {
+      const params = { path: { id }, header: { "If-Match": `"${basedOn}"` } };
+      const body = labels as Schemas["NewLabelsJsonRequest"];
+      try {
+        return saved(await dataOf(client.PUT("/api/images/{id}/labels/", { params, body, ...options })));
+      } catch (error) {
+        if (error instanceof ApiError && error.status === 412) return null;
+        throw error;
+      }
+    }),
+
+  survivors: (project) =>
+    attempt(async (options) => {
+      const classes = await dataOf(client.GET("/api/projects/{id}/classes/", { ...at(project), ...options }));
+      queryClient.setQueryData(["get", "/api/projects/{id}/classes/", at(project)], classes);
+      return new Map(
+        classes.flatMap(({ id, name, merged_ids }) => merged_ids.map((old) => [old, { class: name, class_id: id }])),
+      );
+    }),
+};
