@@ -4,6 +4,7 @@ import { IconLock } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link, Outlet, useMatches, useParams, type StaticDataRouteOption } from "@tanstack/react-router";
 import { EmptyState } from "@/components/EmptyState";
+import { UnsentWork } from "@/editor/saving/UnsentWork";
 import { text } from "@/text";
 import { Logo } from "./Logo";
 import { Navigation } from "./Navigation";
@@ -11,6 +12,15 @@ import { projectQuery, useUser } from "./session";
 import { UserMenu } from "./UserMenu";
 
 export function Shell() {
+  return (
+    <>
+      <Frame />
+      <UnsentWork />
+    </>
+  );
+}
+
+function Frame() {
   const [menuOpen, menu] = useDisclosure();
   const { admin } = useUser();
   const { projectId } = useParams({ strict: false });
