@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
@@ -25,8 +25,9 @@ class Position:
     validated_spent: float = 0.0
     best_score: float = -math.inf
     best_step: int = 0
+    best_thresholds: dict[str, float] = field(default_factory=dict)
     validations_since_best: int = 0
-    early_loss: float = 0.0
+    first_loss: float = 0.0
 
 
 def copy_of(weights: Weights) -> Weights:

@@ -63,17 +63,8 @@ def fit(task: Task[ClassifierSettings]) -> None:
         lesson: _Lesson = _CachedLesson(task, hardware, ())
     else:
         lesson = _Lesson(task, hardware, AUGMENTATION if settings.augmentation is None else settings.augmentation)
-    facts = train(lesson, task, hardware)
-    spec, network = lesson.val.spec, lesson.network
-    export(
-        network,
-        task,
-        "classification",
-        spec,
-        (spec.channels, *lesson.size[::-1]),
-        facts,
-        backbone=network.backbone.name,
-    )
+    outcome = train(lesson, task, hardware)
+    export(lesson.network, task, "classification", lesson.val.spec, outcome, lesson.network.backbone.name)
 
 
 class _Lesson:

@@ -64,4 +64,4 @@ class Targets:
         scores = score_classification([labels_of(sample) for sample in samples], predicted, self.names)
         accuracy, loss = scores.accuracy or 0.0, functional.cross_entropy(logits, self.of(samples)).item()
         score = (accuracy + (scores.macro_f1 or 0.0)) / 2 - 0.05 * loss
-        return Validation(score, {"accuracy": accuracy, "val_loss": loss})
+        return Validation(score, {"accuracy": accuracy, "val_loss": loss}, dict.fromkeys(self.names, 0.0))

@@ -1,8 +1,6 @@
 """Writing a trained network as a model folder."""
 
 import warnings
-from collections.abc import Mapping
-from typing import Any
 
 import torch
 from safetensors.torch import save_file
@@ -10,6 +8,7 @@ from torch import nn
 
 from flawline import __version__
 from flawline.nets.checkpoint import copy_of
+from flawline.nets.loop import Outcome
 from flawline.recipes import Task
 from flawline.vision.model_folder import ONNX_FILE, WEIGHTS_FILE, InputSpec, ModelCard, TaskKind
 from flawline.vision.predictor import INPUT, OUTPUTS
@@ -23,18 +22,20 @@ def export(
     task: Task,
     kind: TaskKind,
     spec: InputSpec,
-    example: tuple[int, ...],
-    facts: Mapping[str, Any],
-    **card: Any,
+    outcome: Outcome,
+    backbone: str | None = None,
+    features: int = 0,
 ) -> None:
-    """`network.forward` gives the outputs of this kind of model for one input of the shape `example`."""
+    """`network.forward` gives the outputs of this kind of model, for one image or for so many features."""
     task.monitor.progress(1, "Writing the model")
+    width, height = spec.size or (96, 64)
+    example = torch.zeros(1, features) if spec.features else torch.zeros(1, spec.channels, height, width)
     task.out.mkdir(parents=True, exist_ok=True)
     save_file(copy_of(network.state_dict()), task.out / WEIGHTS_FILE)
     with warnings.catch_warnings(action="ignore"):  # the tracer's notes on constants, and its own deprecation
         torch.onnx.export(
             network.eval(),
-            (torch.zeros(1, *example),),
+            (example,),
             task.out / ONNX_FILE,
             input_names=[INPUT],
             output_names=OUTPUTS[kind],
@@ -46,9 +47,15 @@ def export(
         "flawline": __version__,
         "torch": str(torch.__version__),
         "settings": task.settings.model_dump(mode="json"),
-        "training": facts,
+        "training": outcome.facts,
         **task.origin,
     }
-    steps = task.settings.preprocessing
-    card.setdefault("thresholds", {one.name: 0 for one in task.classes})
-    ModelCard(task=kind, classes=task.classes, preprocessing=steps, input=spec, origin=origin, **card).write(task.out)
+    ModelCard(
+        task=kind,
+        classes=tuple(task.classes),
+        preprocessing=task.settings.preprocessing,
+        input=spec,
+        thresholds=outcome.thresholds,
+        backbone=backbone,
+        origin=origin,
+    ).write(task.out)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 import torch
@@ -28,6 +29,7 @@ from flawline.vision.samples import Labels
 
 AUGMENTATION = (Flip(), Scale(), BrightnessContrast())
 _VAL_PIXELS, _FEWEST_VAL_IMAGES = 100_000_000, 32  # in the network's pixels; bounds the cost of one validation
+_BLIND_THRESHOLD = 0.25
 _VAL_BOXES = 100  # an image, beyond twice its labels
 
 
@@ -42,20 +44,8 @@ def fit(task: Task[FastDetectorSettings]) -> None:
     torch.manual_seed(task.settings.seed)
     hardware = Hardware.choose(task.settings.precision)
     lesson = _Lesson(task, hardware)
-    facts = train(lesson, task, hardware)
-    spec, backbone = lesson.val.spec, lesson.network.backbone.name
-    with torch.no_grad():
-        thresholds = lesson.scores().thresholds
-    export(
-        lesson.network,
-        task,
-        "detection",
-        spec,
-        (spec.channels, 64, 96),
-        facts,
-        thresholds=thresholds,
-        backbone=backbone,
-    )
+    outcome = train(lesson, task, hardware)
+    export(lesson.network, task, "detection", lesson.val.spec, outcome, lesson.network.backbone.name)
 
 
 class _Lesson:
@@ -63,7 +53,7 @@ class _Lesson:
 
     def __init__(self, task: Task[FastDetectorSettings], hardware: Hardware) -> None:
         settings, size = task.settings, typical_size(task)
-        self.task, self.names = task, [spec.name for spec in task.classes]
+        self.names = [spec.name for spec in task.classes]
         plan = make_plan(size, shape_sizes(task), settings.image_size, settings.crop_size)
         spec = survey(task, scale=plan.scale)
         backbone = load_backbone(task, spec.channels)
@@ -91,12 +81,15 @@ class _Lesson:
         return detection_loss(self.network.candidates(crops), image, label, truth, min(self.network.strides))
 
     def validate(self) -> Validation:
-        scores = self.scores()
+        scores = self._scores()
+        # A class that val cannot judge takes the others' middle threshold.
+        judged = {name: scores.thresholds[name] for name in self.names if scores.ap50[name]}
+        thresholds = dict.fromkeys(self.names, median(judged.values() or [_BLIND_THRESHOLD])) | judged
         if scores.map50 is None or scores.map is None:  # val holds only good parts
-            return Validation(0, {})
-        return Validation((scores.map50 + scores.map) / 2, {"map50": scores.map50, "map": scores.map})
+            return Validation(0, {}, thresholds)
+        return Validation((scores.map50 + scores.map) / 2, {"map50": scores.map50, "map": scores.map}, thresholds)
 
-    def scores(self) -> DetectionScores:
+    def _scores(self) -> DetectionScores:
         """On val, through the same tiling and suppression as the exported model."""
         floors, predicted = np.full(len(self.names), LOWEST_SCORE), []
         for index, sample in enumerate(self.val.samples):

@@ -4,7 +4,7 @@ import itertools
 import math
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
@@ -14,7 +14,6 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
-from numpy.random import Generator
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from torch import Tensor, nn
@@ -30,8 +29,7 @@ CHECKPOINT_SECONDS = 30
 _VALIDATIONS = 10
 _VALIDATION_SHARE = 0.08  # of a timed run
 _LOSS_POINTS = 200
-_EARLY_STEPS = 3
-_DIVERGED = 100  # times the loss of the first steps
+_DIVERGED = 100  # times the first loss
 _GRADIENT_NORM = 10
 _GPU_LOADERS = 8
 
@@ -40,6 +38,13 @@ _GPU_LOADERS = 8
 class Validation:
     score: float  # higher is better
     values: Mapping[str, float]  # for the curves
+    thresholds: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    thresholds: dict[str, float]  # that go with the weights kept
+    facts: Mapping[str, Any]  # for the model's origin
 
 
 class Lesson(Protocol):
@@ -50,7 +55,7 @@ class Lesson(Protocol):
     batch_size: int  # this and the rate apply when their settings are on auto
     rate: float
 
-    def batch(self, indices: Sequence[int], rng: Generator) -> tuple[Tensor, ...]:
+    def batch(self, indices: Sequence[int], rng: np.random.Generator) -> tuple[Tensor, ...]:
         """Runs ahead on another thread, and must take all its randomness from `rng`."""
 
     def loss(self, *batch: Tensor) -> Tensor: ...
@@ -58,8 +63,7 @@ class Lesson(Protocol):
     def validate(self) -> Validation: ...
 
 
-def train(lesson: Lesson, task: Task, hardware: Hardware) -> Mapping[str, Any]:
-    """Gives facts about the training for the model's origin."""
+def train(lesson: Lesson, task: Task, hardware: Hardware) -> Outcome:
     with hardware.holding(lesson.network):
         return _Training(lesson, task, hardware).run()
 
@@ -86,11 +90,9 @@ class _Training:
     def spent(self) -> float:
         return self.budget.spent(self.at.step, self.at.seconds)
 
-    def run(self) -> Mapping[str, Any]:
-        precision = "mixed" if self.hardware.half else "full"
-        chosen = {"batch": self.batch_size, "rate": self.rate, "precision": precision}
-        choose(self.task, **chosen)
-        self.monitor.log(f"Training on {self.hardware}")
+    def run(self) -> Outcome:
+        choose(self.task, batch=self.batch_size, rate=self.rate, precision="mixed" if self.hardware.half else "full")
+        self.monitor.log(f"Training for {self.budget} on {self.hardware}")
         self._resume()
         with plotting(self.task, self.at.step and self.at.step + 1) as plot, closing(self._batches()) as batches:
             self._learn(batches, plot)
@@ -100,7 +102,8 @@ class _Training:
         self.monitor.log(f"Keeping step {self.at.best_step} of {self.at.step}, the best on val")
         if self.budget.timed:
             self.monitor.chose({"steps": self.at.step, "minutes": None})
-        return {"steps": self.at.step, "best_step": self.at.best_step, "hardware": str(self.hardware)}
+        facts = {"steps": self.at.step, "best_step": self.at.best_step, "hardware": str(self.hardware)}
+        return Outcome(self.at.best_thresholds, facts)
 
     def _learn(self, batches: Iterator[tuple[Tensor, ...]], plot: Plot) -> None:
         at, first_step = self.at, self.at.step
@@ -139,15 +142,14 @@ class _Training:
         return loss.item()
 
     def _check_loss(self, loss: float) -> None:
-        if self.at.step <= _EARLY_STEPS and not self.at.early_loss:
-            self.at.early_loss = max(loss, 1)
-        if not loss <= _DIVERGED * self.at.early_loss or math.isinf(loss):  # also true of NaN
+        self.at.first_loss = self.at.first_loss or max(loss, 1)
+        if not loss <= _DIVERGED * self.at.first_loss or math.isinf(loss):  # also true of NaN
             raise UserError(
                 f"Training diverged: the loss reached {loss:.3g} at step {self.at.step}. Lower the learning rate "
                 f"(rate) from {self.rate:g} to {self.rate / 10:g} or less."
             )
 
-    def _batches(self) -> Any:
+    def _batches(self) -> Generator[tuple[Tensor, ...], None, None]:
         """Batches made ahead of time. Each depends only on the seed and its step, so a resumed run repeats them."""
         pool, size, seed = self.lesson.pool, self.batch_size, self.settings.seed
 
@@ -191,7 +193,8 @@ class _Training:
             self._check_loss(math.nan)
         at.validations_since_best = 0 if result.score > at.best_score else at.validations_since_best + 1
         if result.score >= at.best_score:  # of equals, the one that has learnt longer
-            at.best_score, at.best_step, self.best = result.score, at.step, copy_of(changing_weights(self.network))
+            at.best_score, at.best_step, at.best_thresholds = result.score, at.step, result.thresholds
+            self.best = copy_of(changing_weights(self.network))
         at.validated_step, at.validated_spent = at.step, self.spent
         at.validating_seconds += time.monotonic() - started
         plot(at.step, self.epoch, at.seconds, result.values)

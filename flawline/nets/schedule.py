@@ -25,6 +25,10 @@ class Budget:
         steps = min(settings.steps or math.inf, by_epochs)
         return cls(steps, 60 * (settings.minutes or (DEFAULT_MINUTES if math.isinf(steps) else math.inf)))
 
+    def __str__(self) -> str:
+        limits = {f"{self.steps:,} steps": self.steps, f"{self.seconds / 60:g} minutes": self.seconds}
+        return " or ".join(text for text, limit in limits.items() if math.isfinite(limit))
+
     @property
     def timed(self) -> bool:
         return math.isfinite(self.seconds)

@@ -18,7 +18,7 @@ from flawline.nets.curves import plotting
 from flawline.nets.data import read_pixels, spread, survey
 from flawline.nets.export import export
 from flawline.nets.hardware import explaining_memory
-from flawline.nets.loop import choose
+from flawline.nets.loop import Outcome, choose
 from flawline.recipes import Task
 from flawline.recipes.settings import DEFAULT_MINUTES, TextureSettings
 from flawline.vision.model_folder import InputSpec
@@ -84,19 +84,21 @@ def fit(task: Task[TextureSettings]) -> None:
             logits = learner(val_features)
             options = [(targets.judge(logits * sharpness, val), sharpness) for sharpness in _SHARPNESSES]
             result, sharpness = max(options, key=lambda option: option[0].score)
-            results.append((result.score, name, learner, sharpness))
+            results.append((result, name, learner, sharpness))
             seconds = time.monotonic() - started
             plot(step, step, seconds, result.values)
             task.monitor.log(f"{name} on val: accuracy {result.values['accuracy']:.3f}")
             task.monitor.progress(1 - (1 - _MEASURING_SHARE) / (step + 1), "Fitting")
             if seconds > 60 * (settings.minutes or DEFAULT_MINUTES):
                 break
-    _, name, learner, sharpness = max(results, key=lambda result: result[0])
+    result, name, learner, sharpness = max(results, key=lambda trial: trial[0].score)
     task.monitor.log(f"Keeping {name}, the best on val")
     network = nn.Sequential(
         standardise, learner, _Affine(torch.zeros(1), torch.tensor([sharpness * 1.0])), nn.Softmax(1)
     )
-    export(network, task, "classification", spec, features.shape[1:], {"learner": name})
+    export(
+        network, task, "classification", spec, Outcome(result.thresholds, {"learner": name}), features=features.shape[1]
+    )
 
 
 def _measure(task: Task[TextureSettings], samples: Sequence[Sample], spec: InputSpec) -> Tensor:

@@ -1,11 +1,12 @@
 """The model folder: `model.json`, `model.onnx` and `weights.safetensors`. Users upload these, so all is checked."""
 
-import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import from_json
 from safetensors import SafetensorError, safe_open
 
 from flawline.errors import UserError
@@ -66,6 +67,8 @@ class ModelCard(_Checked):
         names = self.names
         if len(set(names)) < len(names) or not all(0 < len(name) <= MAX_CLASS_NAME for name in names):
             raise ValueError(f"class names must differ and have 1 to {MAX_CLASS_NAME} characters")
+        if not all(re.fullmatch("(#[0-9a-fA-F]{6})?", spec.colour) for spec in self.classes):
+            raise ValueError("a class's colour must look like #1c7ed6")
         if set(self.thresholds) != set(names):
             raise ValueError("thresholds must name each class and no other")
         if (self.task == "classification") != (self.input.size is not None):
@@ -87,8 +90,8 @@ def explain(error: ValidationError) -> str:
 def read_card(folder: Path) -> ModelCard:
     data = existing_file(folder, CARD_FILE, MAX_CARD_BYTES).read_bytes()
     try:
-        document = json.loads(data)
-    except (ValueError, RecursionError) as error:
+        document = from_json(data, allow_inf_nan=False)
+    except ValueError as error:
         raise ModelError(f"{CARD_FILE} is not JSON ({error}).") from None
     if not isinstance(document, dict) or "format" not in document:
         raise ModelError(f"{CARD_FILE} does not describe a Flawline model: it names no format.")
