@@ -6,9 +6,9 @@ from typing import Self
 
 import timm
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 from safetensors.torch import load_file
-from timm.models import FeatureListNet, adapt_input_conv
+from timm.models import adapt_input_conv, load_pretrained
 from torch import Tensor, nn
 
 from flawline.errors import UserError
@@ -20,7 +20,17 @@ from flawline.vision.shapes import Size
 DEFAULT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 CLASS_LAYER = "class_scores"  # the name of every layer that has one row for each class
 
-logging.getLogger("timm").setLevel(logging.ERROR)  # it warns of the ImageNet head, which is left out on purpose
+
+def _refuse_missing_weights(record: logging.LogRecord) -> bool:
+    """timm only logs that a file lacks some layers, and leaves them random. Its other notes are of no use here."""
+    if record.getMessage().startswith("Missing keys"):
+        raise RuntimeError("the file is of another network")
+    return False
+
+
+_timm_log = logging.getLogger(load_pretrained.__module__)
+_timm_log.setLevel(logging.INFO)
+_timm_log.addFilter(_refuse_missing_weights)
 
 
 class Backbone(nn.Module):
@@ -33,11 +43,6 @@ class Backbone(nn.Module):
             self.body = timm.create_model(name, features_only=True, in_chans=channels, **(source if weights else {}))
         except (RuntimeError, SafetensorError) as error:
             raise UserError(f"The backbone {name} could not be built from its weights: {error!s:.300}") from error
-        # timm loads strictly only where it wraps a whole network: elsewhere a wrong file would leave random weights.
-        if weights and type(self.body).__module__ != FeatureListNet.__module__:
-            with safe_open(weights, "pt") as file:
-                if dict(self.body.named_parameters()).keys() - file.keys():
-                    raise UserError(f"{weights.name} does not hold the weights of {name}. Download it again.")
         self.widths: list[int] = self.body.feature_info.channels()
         self.strides: list[int] = self.body.feature_info.reduction()
         self._channels = channels

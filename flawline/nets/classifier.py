@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from flawline.nets.backbone import Backbone, inherit, load_backbone
 from flawline.nets.classifying import MOST_VAL_IMAGES, Targets, input_size
-from flawline.nets.data import Images, balanced_pool, spread, stack, survey
+from flawline.nets.data import Images, augmentation, balanced_pool, spread, stack, survey
 from flawline.nets.export import export
 from flawline.nets.hardware import Hardware, explaining_memory
 from flawline.nets.loop import Validation, choose, train
@@ -21,10 +21,9 @@ from flawline.recipes import Task
 from flawline.recipes.settings import ClassifierSettings
 from flawline.recipes.targets import image_classes
 from flawline.vision.augmentation.apply import augment
-from flawline.vision.augmentation.steps import AugmentationStep, BrightnessContrast, Flip
+from flawline.vision.augmentation.steps import Flip
 from flawline.vision.predictor_input import Floats, normalise
 
-AUGMENTATION = (Flip(), BrightnessContrast())
 _FROZEN_EPOCHS = 50  # with no budget given: on cached features they take seconds
 _SMALLEST_AREA = 96**2  # below this a backbone's last feature map is hardly more than one cell
 _BATCH_PIXELS = 16 * 256**2
@@ -60,17 +59,17 @@ def fit(task: Task[ClassifierSettings]) -> None:
         if not (settings.minutes or settings.epochs or settings.steps):
             choose(task, epochs=_FROZEN_EPOCHS)
             task = replace(task, settings=settings.model_copy(update={"epochs": _FROZEN_EPOCHS}))
-        lesson: _Lesson = _CachedLesson(task, hardware, ())
+        lesson: _Lesson = _CachedLesson(task, hardware)
     else:
-        lesson = _Lesson(task, hardware, AUGMENTATION if settings.augmentation is None else settings.augmentation)
+        lesson = _Lesson(task, hardware)
     outcome = train(lesson, task, hardware)
     export(lesson.network, task, "classification", lesson.val.spec, outcome, lesson.network.backbone.name)
 
 
 class _Lesson:
-    def __init__(self, task: Task[ClassifierSettings], hardware: Hardware, steps: Sequence[AugmentationStep]) -> None:
+    def __init__(self, task: Task[ClassifierSettings], hardware: Hardware) -> None:
         settings = task.settings
-        self.hardware, self.steps, self.targets = hardware, steps, Targets(task)
+        self.hardware, self.targets = hardware, Targets(task)
         self.size = input_size(task, _SMALLEST_AREA)
         spec = survey(task, size=self.size)
         backbone = load_backbone(task, spec.channels, settings.stand_in)
@@ -82,14 +81,19 @@ class _Lesson:
         self.network = Classifier(backbone, settings.head_width, settings.dropout, self.targets.outputs)
         inherit(self.network, task)
         backbone.freeze(len(backbone.strides) if settings.frozen else settings.frozen_layers)
+        self.steps = (settings.augmentation or ()) if settings.frozen else augmentation(task, spec, Flip())
         self.train = Images(task.train, settings.preprocessing, spec)
         self.val = Images(spread(task.val, MOST_VAL_IMAGES), settings.preprocessing, spec)
         self.pool = balanced_pool([image_classes(labels) or {""} for labels in self.train.labels])
         self.images_at_once = int(np.clip(_BATCH_PIXELS // math.prod(self.size), 4, 16)) * (2 if hardware.gpu else 1)
         self.batch_size = 32 if settings.frozen else self.images_at_once
         self.rate = 1e-3 if settings.frozen else 5e-4
-        augmentation = [step.model_dump() for step in steps]
-        choose(task, backbone=backbone.name, image_size=max(self.size), augmentation=augmentation)
+        choose(
+            task,
+            backbone=backbone.name,
+            image_size=max(self.size),
+            augmentation=[step.model_dump() for step in self.steps],
+        )
         task.monitor.log(f"{'Colour' if spec.channels == 3 else 'Grey'} images of {self.size[0]} x {self.size[1]}")
 
     def batch(self, indices: Sequence[int], rng: Generator) -> tuple[Tensor, ...]:
@@ -127,8 +131,8 @@ class _Lesson:
 class _CachedLesson(_Lesson):
     """A frozen backbone sees each image once, when it is first drawn, so that this too counts against the budget."""
 
-    def __init__(self, task: Task[ClassifierSettings], hardware: Hardware, steps: Sequence[AugmentationStep]) -> None:
-        super().__init__(task, hardware, steps)
+    def __init__(self, task: Task[ClassifierSettings], hardware: Hardware) -> None:
+        super().__init__(task, hardware)
         self._cache: dict[Images, dict[int, Tensor]] = {self.train: {}, self.val: {}}
 
     def batch(self, indices: Sequence[int], rng: Generator) -> tuple[Tensor, ...]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from flawline.nets.hardware import require_memory
 from flawline.recipes import Task
+from flawline.vision.augmentation.steps import AugmentationStep, BrightnessContrast
 from flawline.vision.images import ImageError, Pixels, decode
 from flawline.vision.model_folder import InputSpec
 from flawline.vision.predictor_input import Floats, prepare, white_of
@@ -83,6 +84,15 @@ def survey(task: Task, **fixed: Any) -> InputSpec:
     levels = np.concatenate([grid / white_of(grid, white) for grid in grids])
     found = {"channels": 3 if colour else 1, "white": white, "mean": levels.mean(), "std": max(levels.std(), 1e-4)}
     return InputSpec(**found | fixed)
+
+
+def augmentation(task: Task, spec: InputSpec, *moves: AugmentationStep) -> Sequence[AugmentationStep]:
+    """The steps that were set, or else these moves and a change of lighting."""
+    if task.settings.augmentation is not None:
+        return task.settings.augmentation
+    # On images of very low contrast, a fixed share of the brightness would drown everything else.
+    brightness = round(min(0.2, 2 * spec.std / max(spec.mean, spec.std)), 4)
+    return (*moves, BrightnessContrast(brightness=brightness))
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from flawline.nets.backbone import inherit, load_backbone
 from flawline.nets.crops import Crops
-from flawline.nets.data import Images, balanced_pool, labels_of, shape_sizes, spread, survey, typical_size
+from flawline.nets.data import Images, augmentation, balanced_pool, labels_of, shape_sizes, spread, survey, typical_size
 from flawline.nets.detector_loss import detection_loss
 from flawline.nets.detector_network import Detector
 from flawline.nets.detector_plan import make_plan
@@ -21,13 +21,12 @@ from flawline.nets.loop import Validation, choose, train
 from flawline.recipes import Task
 from flawline.recipes.settings import FastDetectorSettings
 from flawline.recipes.targets import teaches_detector
-from flawline.vision.augmentation.steps import BrightnessContrast, Flip, Scale
+from flawline.vision.augmentation.steps import Flip, Scale
 from flawline.vision.metrics.validation import DetectionScores, score_detections
 from flawline.vision.predictor_boxes import LOWEST_SCORE, find_boxes
 from flawline.vision.predictor_input import Floats
 from flawline.vision.samples import Labels
 
-AUGMENTATION = (Flip(), Scale(), BrightnessContrast())
 _VAL_PIXELS, _FEWEST_VAL_IMAGES = 100_000_000, 32  # in the network's pixels; bounds the cost of one validation
 _BLIND_THRESHOLD = 0.25
 _VAL_BOXES = 100  # an image, beyond twice its labels
@@ -49,7 +48,7 @@ def fit(task: Task[FastDetectorSettings]) -> None:
 
 
 class _Lesson:
-    rate = 2e-3
+    rate = 1e-3
 
     def __init__(self, task: Task[FastDetectorSettings], hardware: Hardware) -> None:
         settings, size = task.settings, typical_size(task)
@@ -60,15 +59,16 @@ class _Lesson:
         self.network = Detector(backbone, plan.strides, len(self.names))
         inherit(self.network, task)
         backbone.freeze(settings.frozen_layers)
-        steps = AUGMENTATION if settings.augmentation is None else settings.augmentation
+        steps = augmentation(task, spec, Flip(), Scale())
         images = Images(task.train, settings.preprocessing, spec)
         most_val = max(_FEWEST_VAL_IMAGES, int(_VAL_PIXELS / (math.prod(size) * plan.scale**2)))
         self.val = Images(spread(task.val, most_val), settings.preprocessing, spec)
         self.batch = Crops(images, self.names, steps, plan.crop).batch
         self.pool = balanced_pool([{shape.label for shape in labels.shapes} for labels in images.labels])
         self.batch_size = plan.batch_size * (2 if hardware.gpu else 1)
-        augmentation = [step.model_dump() for step in steps]
-        choose(task, backbone=backbone.name, image_size=plan.image_size, augmentation=augmentation)
+        choose(
+            task, backbone=backbone.name, image_size=plan.image_size, augmentation=[step.model_dump() for step in steps]
+        )
         task.monitor.log(
             f"{'Colour' if spec.channels == 3 else 'Grey'} images at {plan.scale:.2f} times their size, in crops of "
             f"{plan.crop[0]} x {plan.crop[1]}, with strides {', '.join(map(str, plan.strides))}"

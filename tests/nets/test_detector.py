@@ -13,8 +13,8 @@ from flawline.nets.data import Images, balanced_pool, spread
 from flawline.nets.detector_loss import detection_loss
 from flawline.nets.detector_network import Detector
 from flawline.nets.detector_plan import make_plan
-from flawline.nets.fast_detector import AUGMENTATION
 from flawline.vision import predictor_boxes
+from flawline.vision.augmentation.steps import Flip, Scale
 from flawline.vision.metrics.validation import score_detections
 from flawline.vision.model_folder import InputSpec, check_folder
 from flawline.vision.predictor import Predictor
@@ -33,7 +33,7 @@ def trained(tmp_path_factory):
     classes = (*CLASSES, ClassSpec("unseen"))
     train, val = plates(60, **FAINT), plates(18, first=100, **FAINT)
     run = Run(tmp_path_factory.mktemp("detector"))
-    return run.fit("fast-detector", train, val, classes, steps=150, batch=8, augmentation="flip", **SHAPING)
+    return run.fit("fast-detector", train, val, classes, steps=200, batch=8, **SHAPING)
 
 
 def map50(run, samples):
@@ -42,10 +42,10 @@ def map50(run, samples):
 
 
 def test_finds_faint_defects_and_passes_good_parts(trained):
-    samples = plates(30, first=200, **FAINT)
+    samples = plates(30, first=300, **FAINT)
     assert map50(trained, samples) > 0.9
-    assert not any(found.shapes for found in trained.predict(samples[1::3]))
-    assert sum(bool(found.shapes) for found in trained.predict(samples[::3] + samples[2::3])) >= 16
+    assert not any(found.shapes for found in trained.predict(samples[2::3]))
+    assert sum(bool(found.shapes) for found in trained.predict(samples[::3] + samples[1::3])) >= 16
 
 
 def test_the_card_tells_how_to_repeat_the_input(trained):
@@ -108,7 +108,7 @@ def test_refuses_a_backbone_whose_maps_are_not_aligned():
 
 def test_crops_of_a_large_image_keep_labels_on_their_pixels():
     images = Images([plate(3, ["spot", "pit"] * 2, (900, 700))], [], InputSpec(channels=1, scale=0.75, std=0.3))
-    batch = Crops(images, ["spot", "pit"], AUGMENTATION, (96, 64)).batch([0] * 60, np.random.default_rng(0))
+    batch = Crops(images, ["spot", "pit"], [Flip(), Scale()], (96, 64)).batch([0] * 60, np.random.default_rng(0))
     crops, places, labels, boxes = batch
     assert 36 <= len(set(places.tolist())) < 60
     for place, label, box in zip(places, labels, boxes, strict=True):
