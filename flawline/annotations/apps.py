@@ -16,8 +16,13 @@ def _release_files(instance: Any, **kwargs: Any) -> None:
     transaction.on_commit(partial(delete, list(digests - {None})))
 
 
+def _free_work(user: Any, **kwargs: Any) -> None:
+    import_string("flawline.annotations.teamwork.assignment.free_work")(user)
+
+
 class AnnotationsConfig(AppConfig):
     name = "flawline.annotations"
 
     def ready(self) -> None:
         pre_delete.connect(_release_files, "platform.Project")
+        import_string("flawline.platform.members.rights_changed").connect(_free_work)

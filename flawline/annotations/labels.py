@@ -9,6 +9,7 @@ from django.db.models import Case, F, Value, When
 
 from flawline.annotations.class_map import ClassMap, Stored
 from flawline.annotations.models import Image, Mark, Revision
+from flawline.annotations.teamwork.progress import count_edit
 from flawline.errors import UserError
 from flawline.platform.models import User
 from flawline.vision.samples import Labels
@@ -53,6 +54,8 @@ def save_labels(
         image.revision = Image.objects.select_for_update().values_list("revision", flat=True).get(pk=image.pk)
         if image.revision != based_on:
             raise StaleRevision("Someone has saved this image since you loaded it.")
+        if author and origin == "edit":
+            count_edit(image, stored, author)
         record_revisions([(image, stored)], author=author, origin=origin)
     return stored
 

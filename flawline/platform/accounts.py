@@ -1,12 +1,16 @@
 import hashlib
 import secrets
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.password_validation import validate_password
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from flawline.errors import UserError
+from flawline.platform.members import rights_changed, sole_owners
 from flawline.platform.models import ApiToken, User
 
 
@@ -32,7 +36,47 @@ def set_password(user: User, password: str) -> None:
         user.full_clean()
     except ValidationError as error:
         raise UserError(" ".join(error.messages)) from None
-    user.save()
+    user.save(update_fields=["password"] if user.pk else None)
+
+
+@transaction.atomic
+def set_administrator(user: User, admin: bool) -> None:
+    if not admin:
+        _keep_an_administrator(user)
+    user.is_superuser = admin
+    user.save(update_fields=["is_superuser"])
+    rights_changed.send(User, user=user)
+
+
+def activate(user: User) -> None:
+    user.is_active = True
+    user.save(update_fields=["is_active"])
+
+
+@transaction.atomic
+def deactivate(user: User, *, leave_ownerless: bool = False) -> None:
+    """End an account's logins and tokens, and free its work. Its name stays on what it did."""
+    _keep_an_administrator(user)
+    owned = sole_owners().filter(user=user).values_list("project__name", flat=True)
+    if owned and not leave_ownerless:
+        raise UserError(
+            f"{user.username} is the only owner of {', '.join(f'“{name}”' for name in owned)}. "
+            "Make someone else an owner first, or choose to leave that to administrators."
+        )
+    user.is_active = False
+    user.save(update_fields=["is_active"])
+    user.tokens.all().delete()
+    # Django only ignores these, so they would work again once the account is activated.
+    for session in Session.objects.filter(expire_date__gt=timezone.now()):
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+            session.delete()
+    rights_changed.send(User, user=user)
+
+
+def _keep_an_administrator(leaving: User) -> None:
+    administrators = User.objects.filter(is_superuser=True, is_active=True).order_by("pk").select_for_update()
+    if list(administrators) == [leaving]:
+        raise UserError(f"{leaving.username} is the only administrator. Make someone else one first.")
 
 
 def setup_key() -> str | None:
@@ -53,6 +97,8 @@ def create_first_administrator(key: str, name: str, password: str) -> User:
 
 
 def issue_token(user: User, name: str) -> tuple[ApiToken, str]:
+    if not user.is_active:
+        raise UserError(f"The account “{user.username}” is deactivated.")
     secret = f"flw_{secrets.token_urlsafe(32)}"
     return ApiToken.objects.create(user=user, name=name, digest=token_digest(secret)), secret
 

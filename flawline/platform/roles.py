@@ -31,3 +31,7 @@ ALLOWED: dict[str, frozenset[Action]] = {
     Role.MANAGER: frozenset({Action.VIEW, Action.VIEW_RESULTS, Action.EXPORT}),
     Role.OWNER: frozenset(Action),
 }
+
+
+def roles_that_may(action: Action) -> list[str]:
+    return [role for role, actions in ALLOWED.items() if action in actions]

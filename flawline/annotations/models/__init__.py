@@ -2,5 +2,21 @@ from flawline.annotations.models.images import Image, ImageFile
 from flawline.annotations.models.labels import LabelClass, Mark, Revision
 from flawline.annotations.models.uploads import Upload
 from flawline.annotations.models.versions import Version, VersionItem
+from flawline.annotations.models.work import Claim, Comment, Decision, Queue, Skip, Tally
 
-__all__ = ["Image", "ImageFile", "LabelClass", "Mark", "Revision", "Upload", "Version", "VersionItem"]
+__all__ = [
+    "Claim",
+    "Comment",
+    "Decision",
+    "Image",
+    "ImageFile",
+    "LabelClass",
+    "Mark",
+    "Queue",
+    "Revision",
+    "Skip",
+    "Tally",
+    "Upload",
+    "Version",
+    "VersionItem",
+]

@@ -57,3 +57,7 @@ class Image(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_image_per_name")]
+        indexes = [
+            models.Index(fields=["project", "review", "assignee", "labelled", "id"], name="images_to_label"),
+            models.Index(fields=["project", "review", "id"], name="images_by_review"),
+        ]

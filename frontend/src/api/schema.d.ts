@@ -4,6 +4,94 @@
  */
 
 export interface paths {
+    "/api/accounts/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * All accounts
+         * @description Needs a login.
+         */
+        get: operations["accounts_list"];
+        put?: never;
+        /**
+         * Create an account
+         * @description Needs a login.
+         */
+        post: operations["accounts_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/accounts/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change an account
+         * @description Needs a login.
+         */
+        patch: operations["accounts_partial_update"];
+        trace?: never;
+    };
+    "/api/comments/{id}/answers/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Answer a comment
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["comments_answers_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comments/{id}/resolution/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Resolve or reopen a thread
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        put: operations["comments_resolution_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/export-formats/": {
         parameters: {
             query?: never;
@@ -86,6 +174,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{id}/approve/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve an image's labels
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_approve_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{id}/augmented/": {
         parameters: {
             query?: never;
@@ -102,6 +212,50 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         post: operations["images_augmented_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/comments/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Comment on an image
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_comments_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/confirm/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Submit your own work, or approve another's
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_confirm_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -146,6 +300,28 @@ export interface paths {
         get: operations["images_file_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/keep/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Keep an image that you took for longer
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_keep_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -222,6 +398,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{id}/review/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * An image's review and comments
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["images_review_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{id}/revisions/": {
         parameters: {
             query?: never;
@@ -264,6 +462,50 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{id}/send-back/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send an image back, with a comment
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_send_back_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/skip/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Leave an image to others
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_skip_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{id}/spots/": {
         parameters: {
             query?: never;
@@ -278,6 +520,28 @@ export interface paths {
          * @description Each spot is a circle with its `contrast` as an attribute. The image's labels are not changed.
          */
         post: operations["images_spots_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/submit/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Submit an image for review
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_submit_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -478,6 +742,34 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/members/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change a member's role
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        put: operations["members_update"];
+        post?: never;
+        /**
+         * Remove a member
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["members_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/models/{id}/thresholds/": {
         parameters: {
             query?: never;
@@ -593,6 +885,34 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         delete: operations["projects_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/assignments/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Images by stage and by person
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_assignments_retrieve"];
+        put?: never;
+        /**
+         * Assign images, or free them
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_assignments_create"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1004,6 +1324,34 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/members/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A project's members
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_members_list"];
+        put?: never;
+        /**
+         * Add a member
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_members_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/prediction-imports/": {
         parameters: {
             query?: never;
@@ -1026,6 +1374,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/progress/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Work per person and day
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_progress_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/uploads/": {
         parameters: {
             query?: never;
@@ -1042,6 +1412,92 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         post: operations["projects_uploads_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/work/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What is waiting for you
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_work_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/work/next/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take the next image to label or review
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_work_next_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/work/skips/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Put the images that you skipped back into your queues
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["projects_work_skips_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/roles/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What each role allows
+         * @description Needs a login.
+         */
+        get: operations["roles_list"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1214,6 +1670,38 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Account: {
+            readonly id: number;
+            name: string;
+            admin: boolean;
+            active: boolean;
+            /** Format: date-time */
+            last_login?: string | null;
+            /** @description The projects that have no other owner. */
+            readonly sole_owner_of: string[];
+        };
+        Answer: {
+            readonly id: number;
+            readonly author: string | null;
+            text: string;
+            /** Format: date-time */
+            readonly created: string;
+        };
+        AnswerRequest: {
+            text: string;
+        };
+        Assigned: {
+            /** @description Images that are submitted, approved or being worked on are left. */
+            changed: number;
+        };
+        AssignmentRequest: {
+            /** @description Users' ids. None at all frees the images. */
+            people: number[];
+            /** @description Which images. */
+            filters?: components["schemas"]["ImageFilterRequest"];
+            /** @description In place of filters: so many from the pool. */
+            count?: number;
+        };
         /** AugmentationTrial */
         AugmentationTrialRequest: {
             /** Steps */
@@ -1438,6 +1926,15 @@ export interface components {
              */
             tiles?: number;
         };
+        Claim: {
+            readonly user: string | null;
+            /**
+             * @description * `label` - Label
+             *     * `review` - Review
+             * @enum {string}
+             */
+            queue: "label" | "review";
+        };
         Class: {
             readonly id: number;
             readonly name: string;
@@ -1629,6 +2126,21 @@ export interface components {
              * @default 1
              */
             chance?: number;
+        };
+        Decision: {
+            /**
+             * @description * `open` - Open
+             *     * `submitted` - Submitted
+             *     * `approved` - Approved
+             *     * `returned` - Returned
+             * @enum {string}
+             */
+            outcome: "open" | "submitted" | "approved" | "returned";
+            /** Format: int64 */
+            revision: number;
+            readonly user: string | null;
+            /** Format: date-time */
+            readonly created: string;
         };
         /** Difference */
         Difference: {
@@ -2024,6 +2536,26 @@ export interface components {
             /** Results */
             results: components["schemas"]["ImageJson"][];
         };
+        ImageReview: {
+            /**
+             * @description * `open` - open
+             *     * `submitted` - submitted
+             *     * `approved` - approved
+             *     * `returned` - returned
+             * @enum {string}
+             */
+            review: "open" | "submitted" | "approved" | "returned";
+            readonly assignee: string | null;
+            /** @description Who has taken it from a queue. */
+            claim: components["schemas"]["Claim"] | null;
+            /** @description The latest. */
+            decision: components["schemas"]["Decision"] | null;
+            threads: components["schemas"]["Thread"][];
+            /** @description False for someone who works alone. */
+            in_review: boolean;
+            /** @description If you confirmed it now. */
+            would_approve: boolean;
+        };
         /** ImportOptions */
         ImportOptions: {
             /**
@@ -2356,6 +2888,37 @@ export interface components {
             name: string;
             admin: boolean;
         };
+        Member: {
+            readonly id: number;
+            user: number;
+            name: string;
+            /**
+             * @description * `labeller` - Labeller
+             *     * `reviewer` - Reviewer
+             *     * `engineer` - Engineer
+             *     * `manager` - Manager
+             *     * `owner` - Owner
+             * @enum {string}
+             */
+            role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
+            active: boolean;
+            /** @description Acts as an owner, whatever the role. */
+            admin: boolean;
+        };
+        MyWork: {
+            /** @description Sent back to you. */
+            returned: number;
+            /** @description Assigned to you, and not yet submitted. */
+            assigned: number;
+            /** @description Need labelling, and belong to nobody. */
+            pool: number;
+            /** @description Yours, waiting for review. */
+            submitted: number;
+            to_review: number;
+            skipped: number;
+            /** @description Nobody else labels or reviews in this project. */
+            alone: boolean;
+        };
         /** Neighbourhood */
         Neighbourhood: {
             /**
@@ -2377,6 +2940,12 @@ export interface components {
              * @description Whether this image itself is in the list.
              */
             matches: boolean;
+        };
+        NewAccountRequest: {
+            name: string;
+            password: string;
+            /** @default false */
+            admin?: boolean;
         };
         /** NewAugmentation */
         NewAugmentationRequest: {
@@ -2510,6 +3079,19 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        NewMemberRequest: {
+            /**
+             * @description * `labeller` - labeller
+             *     * `reviewer` - reviewer
+             *     * `engineer` - engineer
+             *     * `manager` - manager
+             *     * `owner` - owner
+             * @enum {string}
+             */
+            role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
+            /** @description Of an account. */
+            name: string;
+        };
         /** NewPredictions */
         NewPredictionsRequest: {
             /**
@@ -2560,6 +3142,23 @@ export interface components {
             id: number;
             /** @description Shown only this once. */
             token: string;
+        };
+        NextImage: {
+            /** @description Null if nothing is left. */
+            image: number | null;
+        };
+        PaginatedAccountList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["Account"][];
         };
         PaginatedJobLineList: {
             /**
@@ -2629,6 +3228,42 @@ export interface components {
         PasswordChangeRequest: {
             current: string;
             new: string;
+        };
+        PatchedAccountChangeRequest: {
+            admin?: boolean;
+            /** @description Deactivating ends the account's logins and tokens. */
+            active?: boolean;
+            /** @description Ends its other logins. */
+            password?: string;
+            /** @description Deactivate even a project's only owner. */
+            leave_ownerless?: boolean;
+        };
+        PersonDay: {
+            /** Format: date */
+            day: string;
+            readonly user: number;
+            name: string;
+            /** @description Images whose labels they saved for the first time. */
+            readonly images: number;
+            /** @description Shapes that they added. */
+            readonly shapes: number;
+            /** @description Shapes that they deleted. */
+            readonly erased: number;
+            readonly submitted: number;
+            /** @description Their images that were approved. */
+            readonly approved: number;
+            /** @description Their images that were sent back. */
+            readonly returned: number;
+            /** @description Images that they approved or sent back. */
+            readonly reviewed: number;
+        };
+        PersonLoad: {
+            id: number;
+            name: string;
+            open: number;
+            returned: number;
+            submitted: number;
+            approved: number;
         };
         /** PointsJson */
         PointsJson: {
@@ -2759,6 +3394,14 @@ export interface components {
             /** @default  */
             description?: string;
         };
+        QueueChoiceRequest: {
+            /**
+             * @description * `label` - label
+             *     * `review` - review
+             * @enum {string}
+             */
+            queue: "label" | "review";
+        };
         /**
          * Logarithmic grey
          * @description Lifts dark tones by s = c log(1 + k r), with a random strength k. White stays white.
@@ -2874,6 +3517,9 @@ export interface components {
              */
             keep_aspect?: boolean;
         };
+        ResolutionRequest: {
+            resolved: boolean;
+        };
         Revision: {
             readonly number: number;
             readonly author: string | null;
@@ -2884,6 +3530,29 @@ export interface components {
             readonly labelled: boolean;
             /** @description How many shapes and tags it has. */
             readonly marks: number;
+        };
+        Role: {
+            /**
+             * @description * `labeller` - labeller
+             *     * `reviewer` - reviewer
+             *     * `engineer` - engineer
+             *     * `manager` - manager
+             *     * `owner` - owner
+             * @enum {string}
+             */
+            role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
+            may: ("view" | "label" | "review" | "view_results" | "export" | "manage_data" | "train" | "manage_project")[];
+        };
+        RoleChoiceRequest: {
+            /**
+             * @description * `labeller` - labeller
+             *     * `reviewer` - reviewer
+             *     * `engineer` - engineer
+             *     * `manager` - manager
+             *     * `owner` - owner
+             * @enum {string}
+             */
+            role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
         };
         /**
          * Rotation
@@ -2973,6 +3642,10 @@ export interface components {
              */
             chance?: number;
         };
+        SeenRequest: {
+            /** @description Of the labels that you saw. If they have changed, you get 412. */
+            revision: number;
+        };
         /** Selection */
         SelectionRequest: {
             /** Models */
@@ -2989,6 +3662,13 @@ export interface components {
              * @default null
              */
             split?: ("train" | "val" | "test") | null;
+        };
+        SendBackRequest: {
+            /** @description Of the labels that you saw. If they have changed, you get 412. */
+            revision: number;
+            text?: string;
+            /** @description [x, y] in pixels. */
+            at?: number[] | null;
         };
         /** Sentence */
         Sentence: {
@@ -3066,6 +3746,14 @@ export interface components {
              * @default 0.04
              */
             min_contrast?: number;
+        };
+        Stages: {
+            unlabelled: number;
+            /** @description And not yet submitted. */
+            labelled: number;
+            returned: number;
+            submitted: number;
+            approved: number;
         };
         /** StepTables */
         StepTables: {
@@ -3150,6 +3838,26 @@ export interface components {
              * @default 0
              */
             grouped: number;
+        };
+        TeamProgress: {
+            days: string[];
+            rows: components["schemas"]["PersonDay"][];
+        };
+        Thread: {
+            readonly id: number;
+            readonly author: string | null;
+            text: string;
+            /** Format: date-time */
+            readonly created: string;
+            /** @description [x, y] in pixels. */
+            at?: number[] | null;
+            readonly resolved: boolean;
+            readonly answers: components["schemas"]["Answer"][];
+        };
+        ThreadRequest: {
+            text: string;
+            /** @description [x, y] in pixels. */
+            at?: number[] | null;
         };
         /** ThresholdEffect */
         ThresholdEffect: {
@@ -3264,6 +3972,12 @@ export interface components {
              */
             blue?: number;
         };
+        Workload: {
+            stages: components["schemas"]["Stages"];
+            /** @description Those who may label. */
+            people: components["schemas"]["PersonLoad"][];
+            pool: number;
+        };
     };
     responses: never;
     parameters: never;
@@ -3273,6 +3987,127 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    accounts_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedAccountList"];
+                };
+            };
+        };
+    };
+    accounts_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAccountRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+        };
+    };
+    accounts_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedAccountChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+        };
+    };
+    comments_answers_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+        };
+    };
+    comments_resolution_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResolutionRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     export_formats_retrieve: {
         parameters: {
             query?: never;
@@ -3355,6 +4190,30 @@ export interface operations {
             };
         };
     };
+    images_approve_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SeenRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     images_augmented_create: {
         parameters: {
             query?: never;
@@ -3377,6 +4236,55 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["PreviewPictures"];
                 };
+            };
+        };
+    };
+    images_comments_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ThreadRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Thread"];
+                };
+            };
+        };
+    };
+    images_confirm_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SeenRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -3421,6 +4329,26 @@ export interface operations {
                 content: {
                     "application/octet-stream": string;
                 };
+            };
+        };
+    };
+    images_keep_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -3575,6 +4503,27 @@ export interface operations {
             };
         };
     };
+    images_review_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImageReview"];
+                };
+            };
+        };
+    };
     images_revisions_list: {
         parameters: {
             query?: {
@@ -3623,6 +4572,50 @@ export interface operations {
             };
         };
     };
+    images_send_back_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SendBackRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    images_skip_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     images_spots_create: {
         parameters: {
             query?: never;
@@ -3645,6 +4638,30 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["PreviewPicture"];
                 };
+            };
+        };
+    };
+    images_submit_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SeenRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -3848,6 +4865,51 @@ export interface operations {
             };
         };
     };
+    members_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoleChoiceRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+        };
+    };
+    members_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     models_thresholds_update: {
         parameters: {
             query?: never;
@@ -4028,6 +5090,52 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    projects_assignments_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workload"];
+                };
+            };
+        };
+    };
+    projects_assignments_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AssignmentRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assigned"];
+                };
             };
         };
     };
@@ -4732,6 +5840,52 @@ export interface operations {
             };
         };
     };
+    projects_members_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"][];
+                };
+            };
+        };
+    };
+    projects_members_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMemberRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+        };
+    };
     projects_prediction_imports_create: {
         parameters: {
             query?: never;
@@ -4757,6 +5911,32 @@ export interface operations {
             };
         };
     };
+    projects_progress_retrieve: {
+        parameters: {
+            query?: {
+                /** @description Up to today. */
+                days?: number;
+                /** @description A time zone, such as Asia/Shanghai. */
+                zone?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamProgress"];
+                };
+            };
+        };
+    };
     projects_uploads_create: {
         parameters: {
             query?: never;
@@ -4778,6 +5958,91 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Upload"];
+                };
+            };
+        };
+    };
+    projects_work_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MyWork"];
+                };
+            };
+        };
+    };
+    projects_work_next_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QueueChoiceRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NextImage"];
+                };
+            };
+        };
+    };
+    projects_work_skips_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    roles_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Role"][];
                 };
             };
         };

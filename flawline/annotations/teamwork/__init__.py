@@ -1,0 +1,1 @@
+"""Who works on which image, its review, and the count of that work."""

@@ -1,0 +1,101 @@
+"""Handing out the next image. All changes here hold the project's lock, so no two people get the same one."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.utils import timezone
+
+from flawline.annotations.models import Claim, Image, Queue, Skip
+from flawline.platform.models import Project, User
+from flawline.platform.projects import lock_project
+from flawline.platform.roles import Action
+
+Review = Image.Review
+
+LEASE = timedelta(minutes=30)
+NEEDS: dict[str, Action] = {Queue.LABEL: Action.LABEL, Queue.REVIEW: Action.REVIEW}
+STATES: dict[str, list[str]] = {Queue.LABEL: [Review.RETURNED, Review.OPEN], Queue.REVIEW: [Review.SUBMITTED]}
+
+
+def live_claims() -> QuerySet[Claim]:
+    return Claim.objects.filter(expires__gt=timezone.now())
+
+
+def claim_on(image: Image, viewer: User) -> Claim | None:
+    """A live claim, or the viewer's own expired one: that is theirs until someone else takes the image."""
+    claims = Claim.objects.filter(image=image).exclude(user__in=image.skips.values("user"))
+    return claims.filter(Q(expires__gt=timezone.now()) | Q(user=viewer)).first()
+
+
+def _claimed(project: Project, queue: str, claims: QuerySet[Claim]) -> QuerySet[Image]:
+    # Claims are few. Given as a subquery, they would be tried against each of the project's images.
+    ids = list(claims.filter(queue=queue).values_list("pk", flat=True))
+    return project.images.live().filter(pk__in=ids, review__in=STATES[queue])
+
+
+def pool(project: Project) -> list[QuerySet[Image]]:
+    """The images that need labelling and belong to nobody: sent back, left unfinished, and never begun."""
+    free = project.images.live().filter(assignee=None)
+    return [
+        free.filter(review=Review.RETURNED),
+        _claimed(project, Queue.LABEL, Claim.objects.all()).filter(assignee=None, review=Review.OPEN, labelled=True),
+        # As a bare `NOT labelled`, SQLite would not look it up in the index.
+        free.filter(review=Review.OPEN, labelled=Value(False)),
+    ]
+
+
+def tiers(project: Project, user: User, queue: str) -> dict[str, list[QuerySet[Image]]]:
+    """What a person's queue would offer, in order, had they skipped nothing."""
+    images = project.images.live()
+    if queue == Queue.REVIEW:
+        submitted = images.filter(review=Review.SUBMITTED)
+        found = {"to_review": [submitted.exclude(assignee=user), submitted.filter(assignee=user)]}
+    else:
+        found = {
+            "returned": [images.filter(assignee=user, review=Review.RETURNED)],
+            "assigned": [images.filter(assignee=user, review=Review.OPEN)],
+            "pool": pool(project),
+        }
+    taken = live_claims().exclude(user=user).values("image")
+    return {name: [part.exclude(pk__in=taken) for part in parts] for name, parts in found.items()}
+
+
+@transaction.atomic
+def take_next(project: Project, user: User, queue: str) -> int | None:
+    """Claim an image and return its id. Until that one is finished or skipped, asking again gives the same."""
+    lock_project(project)
+    held = _claimed(project, queue, user.claims.all())
+    if queue == Queue.LABEL:
+        held = held.filter(Q(assignee=None) | Q(assignee=user))
+    skipped = Exists(user.skips.filter(image=OuterRef("pk")))
+    for images in [held, *(part for parts in tiers(project, user, queue).values() for part in parts)]:
+        if image_id := images.filter(~skipped).order_by("pk").values_list("pk", flat=True).first():
+            Claim(image_id=image_id, user=user, queue=queue, expires=timezone.now() + LEASE).save()
+            return image_id
+    return None
+
+
+@transaction.atomic
+def renew_claim(image: Image, user: User) -> None:
+    """Keep an image for another lease, unless it was skipped or someone else has taken it meanwhile."""
+    lock_project(image.project)
+    if not image.skips.filter(user=user).exists():
+        user.claims.filter(image=image).update(expires=timezone.now() + LEASE)
+
+
+@transaction.atomic
+def skip_image(image: Image, user: User) -> None:
+    lock_project(image.project)
+    Skip.objects.get_or_create(image=image, user=user)
+    give_up(user.claims.filter(image=image))
+
+
+def give_up(claims: QuerySet[Claim]) -> None:
+    """Offer these images to others at once. Only half-labelled ones need their claim, to be found again."""
+    claims.exclude(queue=Queue.LABEL, image__labelled=True).delete()
+    claims.update(expires=timezone.now())
+
+
+def forget_skips(project: Project, user: User) -> None:
+    user.skips.filter(image__project=project).delete()

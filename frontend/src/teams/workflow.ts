@@ -1,0 +1,59 @@
+/** What the editor needs to know of review and queues. */
+import { useIdle } from "@mantine/hooks";
+import { useEffect, useMemo } from "react";
+import { api, at, client, type Schemas } from "@/api/client";
+import { queryClient } from "@/api/queries";
+import { useUser } from "@/app/session";
+import type { Point } from "@/shapes/types";
+import { takenFrom, useQueues } from "./useWork";
+
+/** Well within the server's lease of 30 minutes. */
+const RENEW_EVERY = 4 * 60_000;
+const IDLE_AFTER = 10 * 60_000;
+
+export const useReview = (imageId: number) => api.useQuery("get", "/api/images/{id}/review/", at(imageId)).data;
+
+export const reloadReview = () => void queryClient.invalidateQueries({ queryKey: ["get", "/api/images/{id}/review/"] });
+
+/** For mutations in the editor, where loading everything again would be wasteful. */
+export const changesReview = { meta: { quiet: true }, onSettled: reloadReview };
+
+export const pinsOf = (threads: readonly Schemas["Thread"][]) =>
+  threads.flatMap(({ id, at, text, resolved }) => (at && !resolved ? [{ id, at: at as unknown as Point, text }] : []));
+
+/** The open comments that have a place. The panel numbers them in this order, from 1. */
+export function usePins(imageId: number) {
+  const threads = useReview(imageId)?.threads;
+  return useMemo(() => pinsOf(threads ?? []), [threads]);
+}
+
+/** The queue from which the user took this image, if they did. */
+export function useQueueOf(imageId: number) {
+  const claim = useReview(imageId)?.claim;
+  return claim?.user === useUser().name ? claim.queue : takenFrom(imageId);
+}
+
+/** Keeps a taken image from returning to the pool while its taker is at the screen. */
+export function useKeeping(imageId: number, taken: boolean) {
+  const idle = useIdle(IDLE_AFTER, { initialState: false });
+  useEffect(() => {
+    if (!taken || idle) return;
+    const keep = () => client.POST("/api/images/{id}/keep/", at(imageId)).then(reloadReview, () => {});
+    const timer = setInterval(keep, RENEW_EVERY);
+    return () => clearInterval(timer);
+  }, [imageId, taken, idle]);
+}
+
+export function useWorkflow(projectId: number, imageId: number) {
+  const alone = useReview(imageId)?.in_review === false;
+  const queue = useQueueOf(imageId);
+  const { take } = useQueues(projectId);
+  const confirm = api.useMutation("post", "/api/images/{id}/confirm/", changesReview);
+  return {
+    /** Submits or approves the saved revision. If the server refuses, it shows why and rejects. */
+    async confirm(revision: number) {
+      if (queue || !alone) await confirm.mutateAsync({ ...at(imageId), body: { revision } });
+    },
+    takeNext: queue && (() => take(queue)),
+  };
+}
