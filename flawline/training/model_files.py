@@ -1,7 +1,12 @@
 """A registered model's files, and the images that it has seen."""
 
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import orjson
 from django.core.files.base import ContentFile
@@ -10,9 +15,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from flawline.annotations.models import Version
 from flawline.errors import UserError
-from flawline.platform.storage import read_bytes
+from flawline.platform.models import Project
+from flawline.platform.storage import delete_folder, project_folder, read_bytes, save_file
 from flawline.training.models import RegisteredModel
-from flawline.vision.model_folder import CARD_FILE, FILES, ModelError, explain, read_card
+from flawline.vision.model_folder import CARD_FILE, FILES, ONNX_FILE, ModelError, explain, read_card
 
 SEEN_FILE = "seen.json"
 STORED_FILES = (*FILES, SEEN_FILE)
@@ -40,8 +46,9 @@ def parse_seen(data: bytes) -> Seen:
 
 
 def seen_in(version: Version) -> Seen:
-    train, val = (version.items.filter(split=split).values_list("file", flat=True) for split in ("train", "val"))
-    return Seen(frozenset(train), frozenset(val))
+    # An augmented copy gives its source away too.
+    splits = (version.items.filter(split=split).values_list("file", "image__file") for split in ("train", "val"))
+    return Seen(*(frozenset(digest for pair in rows for digest in pair) for rows in splits))
 
 
 def seen_by(model: RegisteredModel) -> Seen:
@@ -66,3 +73,31 @@ def local_folder(model: RegisteredModel) -> Path:
         text = card.model_copy(update={"thresholds": model.thresholds}).model_dump_json(indent=2)
         cache.save(f"{model.folder}/{CARD_FILE}", ContentFile(f"{text}\n".encode()))
     return folder
+
+
+@contextmanager
+def storing(project: Project, folder: Path) -> Iterator[dict[str, Any]]:
+    """Store a model folder, and give the fields for `register_model` that follow from it. A failure undoes it."""
+    card, stored = read_card(folder), f"{project_folder(project.pk)}/models/{uuid.uuid4().hex}"
+    seconds = card.origin.get("seconds")
+    try:
+        for file in STORED_FILES:
+            save_file(f"{stored}/{file}", folder / file)
+        yield {
+            "folder": stored,
+            "key": card.origin["key"],
+            "task": card.task,
+            "thresholds": dict(card.thresholds),
+            "origin": dict(card.origin),
+            "byte_count": (folder / ONNX_FILE).stat().st_size,
+            "training_seconds": seconds if isinstance(seconds, int | float) and seconds >= 0 else None,
+        }
+    except BaseException:
+        delete_folder(stored)
+        raise
+
+
+def delete_files(folder: str) -> None:
+    """A stored folder, and this host's copy of it."""
+    delete_folder(folder)
+    shutil.rmtree(storages["cache"].path(folder), ignore_errors=True)

@@ -11,8 +11,8 @@ from flawline.errors import UserError
 from flawline.platform.models import Project
 from flawline.platform.projects import lock_project
 from flawline.training.models import RegisteredModel
-from flawline.training.models.registry import MAX_NAME
-from flawline.vision.model_folder import CARD_FILE, read_card
+from flawline.training.models.registry import MAX_NAME, MAX_NOTES
+from flawline.vision.model_folder import CARD_FILE, ModelCard, read_card
 
 PRODUCTION = "production"
 _TYPED = re.compile(r"(?:(?P<project>.+)/)?(?P<name>[^/:]+)(?::(?P<number>[0-9]{1,9}))?")
@@ -36,12 +36,24 @@ def register_model(project: Project, name: str, **fields: Any) -> RegisteredMode
     return project.models.create(name=name, number=last + 1, **fields)
 
 
+def write_notes(model: RegisteredModel, notes: str) -> None:
+    if len(notes) > MAX_NOTES:
+        raise UserError(f"A model's notes take at most {MAX_NOTES:,} characters.")
+    model.notes = notes
+    model.save(update_fields=["notes"])
+
+
+def key_of(card: ModelCard) -> str | None:
+    key = str(card.origin.get("key"))
+    return key if re.fullmatch(r"[0-9a-f]{32}", key) else None
+
+
 def find_model(typed: str, project: Project | None = None) -> RegisteredModel:
     """From `[PROJECT/]NAME[:NUMBER]`, `[PROJECT/]production`, or a registered model's folder."""
     models = (project.models if project else RegisteredModel.objects).select_related("project")
     if Path(typed, CARD_FILE).is_file():
-        key = str(read_card(Path(typed)).origin.get("key"))
-        if re.fullmatch(r"[0-9a-f]{32}", key) and (model := models.filter(key=key).order_by("id").first()):
+        key = key_of(read_card(Path(typed)))
+        if key and (model := models.filter(key=key).order_by("id").first()):
             return model
         raise UserError(f"The model in {typed} is not registered here. Add it with `flawline model upload`.")
     matches = models.none()

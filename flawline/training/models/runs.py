@@ -3,6 +3,7 @@ from django.db import models
 from flawline.annotations.models import Version
 from flawline.platform.fields import JsonTextField
 from flawline.platform.models import Job, Project
+from flawline.platform.storage import project_folder
 from flawline.training.models.registry import MAX_NAME, RegisteredModel
 
 
@@ -29,6 +30,11 @@ class Run(models.Model):
     version = models.ForeignKey(Version, models.RESTRICT, related_name="runs")
     start_from = models.ForeignKey(RegisteredModel, models.RESTRICT, null=True, related_name="continuing_runs")
     model = models.OneToOneField(RegisteredModel, models.CASCADE, null=True, related_name="run")
+
+    @property
+    def folder(self) -> str:
+        """Its checkpoint and TensorBoard files, in storage."""
+        return f"{project_folder(self.project_id)}/runs/{self.pk}"
 
 
 class RunPoint(models.Model):

@@ -1,0 +1,26 @@
+from flawline.annotations.class_map import ClassMap
+from flawline.cli.output import out
+from flawline.cli.tables import print_table
+from flawline.training.evaluation.figures import model_figures
+from flawline.training.evaluation.wire import TITLES
+from flawline.training.models import RegisteredModel
+from flawline.vision.metrics.intervals import Estimate
+
+
+def points(value: float | None) -> str:
+    return "no data" if value is None else f"{100 * value:.1f}"
+
+
+def print_figures(model: RegisteredModel) -> None:
+    """One model's figures by class."""
+    if not (figures := model_figures([model]).get(model.pk)):
+        return out.print(f"{model.label} has not been evaluated.")
+    out.print(f"{model.label} on {figures.images:,} {figures.split} images of version {figures.version}\n")
+    classes = [row for row in ClassMap.of(model.project).current if row.pk in figures.classes]
+    rows = [_row(row.name, figures.classes[row.pk]) for row in classes]
+    return print_table(["Class", TITLES[figures.metric], "95% interval"], [*rows, _row("Mean", figures.mean)])
+
+
+def _row(name: str, estimate: Estimate) -> tuple[str, str, str]:
+    interval = "" if estimate.low is None else f"{points(estimate.low)} to {points(estimate.high)}"
+    return name, points(estimate.value), interval

@@ -1,0 +1,70 @@
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated, Any
+
+import psutil
+import typer
+
+from flawline.cli.image_files import Paths, image_files, read_image
+from flawline.cli.model_argument import ModelArgument, model_folder
+from flawline.cli.output import JsonFlag, err, print_json, progress_bar
+from flawline.errors import UserError
+from flawline.vision.formats.native import image_json
+from flawline.vision.predictor import Predictor
+
+_MOST_AT_ONCE = 4  # images, since a large one takes hundreds of megabytes
+
+
+def predict(
+    model: ModelArgument,
+    paths: Paths,
+    min_score: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Report all from this score up, not the model's own thresholds.")
+    ] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Run a model on images. A file that cannot be read is reported, and makes the exit status 1."""
+    files, images, errors = image_files(paths), {}, {}
+    with progress_bar() as bar:
+        for done, (name, result) in enumerate(_predictions(model_folder(model), files, min_score), 1):
+            bar.progress(done, len(files), "Predicting")
+            if isinstance(result, UserError):
+                errors[name] = str(result)
+                err.print(f"Error: {result}")
+            else:
+                images[name] = result
+    if json:
+        print_json({"images": images, "errors": errors})
+    else:
+        print("".join(f"{name}: {_findings(image)}\n" for name, image in images.items()), end="")
+    raise typer.Exit(1 if errors else 0)
+
+
+def _predictions(folder: Path, files: dict[str, Path], min_score: float | None) -> Iterator[tuple[str, Any]]:
+    """Images side by side use the cores better than one network spread over all of them."""
+    cores = psutil.cpu_count(logical=False) or 1
+    workers = min(cores, len(files), _MOST_AT_ONCE)
+    predictor = Predictor(folder, threads=cores // workers)
+
+    def run(path: Path) -> dict[str, Any] | UserError:
+        try:
+            pixels = read_image(path)
+        except UserError as error:
+            return error
+        try:
+            return image_json((pixels.shape[1], pixels.shape[0]), predictor.predict(pixels, min_score))
+        except (UserError, MemoryError) as error:
+            return UserError(f"{path}: {str(error) or 'out of memory'}")
+
+    with ThreadPoolExecutor(workers) as pool:
+        yield from zip(files, pool.map(run, files.values()), strict=True)
+
+
+def _findings(image: dict[str, Any]) -> str:
+    tags = [f"{tag['class']} {tag['score']:.2f}" for tag in image.get("tags", ())]
+    shapes = [
+        f"{shape['class']} {shape['score']:.2f} at [{', '.join(f'{edge:.0f}' for edge in shape['bbox'])}]"
+        for shape in image["shapes"]
+    ]
+    return "; ".join(tags + shapes) or "nothing found"
