@@ -1,6 +1,7 @@
 """Where a project stands, for those who decide."""
 
 from datetime import datetime
+from operator import attrgetter
 from typing import Literal
 
 from django.db.models import Count, Q
@@ -24,11 +25,17 @@ class LabellingProgress(BaseModel):
     approved: int
 
 
+class WeakestClass(BaseModel):
+    name: str
+    value: float
+
+
 class ProductionModel(BaseModel):
     id: int
     label: str
     since: datetime
     figures: ModelFigures | None
+    weakest: WeakestClass | None
 
 
 class Standing(BaseModel):
@@ -68,7 +75,9 @@ def standing(project: Project) -> Standing:
     if (promotion := standing_promotion(project)) and (model := promotion.model):
         since = project.stage_changes.filter(model=model).latest("id").created
         figures = model_figures([model]).get(model.pk)
-        production = ProductionModel(id=model.pk, label=model.label, since=since, figures=figures)
+        production = ProductionModel(
+            id=model.pk, label=model.label, since=since, figures=figures, weakest=figures and _weakest(project, figures)
+        )
     return Standing(
         id=project.pk,
         name=project.name,
@@ -78,6 +87,14 @@ def standing(project: Project) -> Standing:
         active_runs=active_runs,
         production=production,
         next_step=None if production else _next_step(labelling, candidates, active_runs),
+    )
+
+
+def _weakest(project: Project, figures: ModelFigures) -> WeakestClass | None:
+    rows = project.classes.filter(merged_into=None, pk__in=figures.classes)
+    values = {row.name: value for row in rows if (value := figures.classes[row.pk].value) is not None}
+    return min(
+        (WeakestClass(name=name, value=value) for name, value in values.items()), key=attrgetter("value"), default=None
     )
 
 
