@@ -10,7 +10,7 @@ from django.db.models import Max
 from flawline.errors import UserError
 from flawline.platform.models import Project
 from flawline.platform.projects import lock_project
-from flawline.training.models import RegisteredModel
+from flawline.training.models import RegisteredModel, StageChange
 from flawline.training.models.registry import MAX_NAME, MAX_NOTES
 from flawline.vision.model_folder import CARD_FILE, ModelCard, read_card
 
@@ -29,11 +29,13 @@ def checked_name(name: str) -> str:
 
 @transaction.atomic
 def register_model(project: Project, name: str, **fields: Any) -> RegisteredModel:
-    """The next model of this name."""
+    """The next model of this name. A deleted model's number is not given again, since scripts and records name it."""
     name = checked_name(name)
     lock_project(project)
     last = project.models.filter(name=name).aggregate(last=Max("number"))["last"] or 0
-    return project.models.create(name=name, number=last + 1, **fields)
+    deleted = project.stage_changes.filter(kind=StageChange.Kind.DELETE, model_label__startswith=f"{name}:")
+    used = [int(label.rpartition(":")[2]) for label in deleted.values_list("model_label", flat=True)]
+    return project.models.create(name=name, number=max([last, *used]) + 1, **fields)
 
 
 def write_notes(model: RegisteredModel, notes: str) -> None:

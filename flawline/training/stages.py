@@ -86,12 +86,13 @@ def uses_of(model: RegisteredModel) -> list[str]:
 
 
 @transaction.atomic
-def delete_model(model: RegisteredModel) -> None:
+def delete_model(model: RegisteredModel, *, user: User | None = None) -> None:
     """With its files, its run and its evaluations."""
     _lock(model)
     if uses := uses_of(model):
         raise UserError(f"{model.label} is in use, so it cannot be deleted. {' '.join(uses)}")
     Job.objects.filter(run__model=model).delete()
+    _record(Kind.DELETE, model, None, user)
     model.delete()
 
 

@@ -93,7 +93,7 @@ class OneModel(ModelEndpoint):
 
     @extend_schema(summary="Delete a model that is not in use, with its run and evaluations", responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        stages.delete_model(self.target)
+        stages.delete_model(self.target, user=self.user)
         return Response(status=204)
 
 
@@ -165,7 +165,7 @@ class Production(ProjectEndpoint[Project]):
         return Response(ProductionSerializer({"promotion": stages.standing_promotion(self.project)}).data)
 
 
-@extend_schema_view(get=extend_schema(summary="Promotions, rollbacks and archiving, newest first"))
+@extend_schema_view(get=extend_schema(summary="Promotions, rollbacks, archiving and deletions, newest first"))
 class StageChanges(ProjectEndpoint[Project], ListAPIView):
     needs = {"GET": Action.VIEW_RESULTS}
     queryset = StageChange.objects.none()

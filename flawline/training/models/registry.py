@@ -51,13 +51,14 @@ class RegisteredModel(models.Model):
 
 
 class StageChange(models.Model):
-    """The record of a promotion, a rollback, or a move to or from the archive."""
+    """The record of a promotion, a rollback, a move to or from the archive, or a deletion."""
 
     class Kind(models.TextChoices):
         PROMOTE = "promote"
         ROLL_BACK = "roll_back"
         ARCHIVE = "archive"
         RESTORE = "restore"
+        DELETE = "delete"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="stage_changes")
     kind = models.CharField(max_length=10, choices=Kind)

@@ -770,6 +770,112 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/models/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A model
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["models_retrieve"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a model that is not in use, with its run and evaluations
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["models_destroy"];
+        options?: never;
+        head?: never;
+        /**
+         * Write notes, or archive
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        patch: operations["models_partial_update"];
+        trace?: never;
+    };
+    "/api/models/{id}/file/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A model's folder as a zip
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["models_file_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/promotion/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What a model would replace, and where to compare them
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["models_promotion_retrieve"];
+        put?: never;
+        /**
+         * Promote a model
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["models_promotion_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/rollback/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo the production model's promotion
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["models_rollback_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/models/{id}/thresholds/": {
         parameters: {
             query?: never;
@@ -785,6 +891,26 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         put: operations["models_thresholds_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/overview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Where each project stands whose results you may see
+         * @description Needs a login.
+         */
+        get: operations["overview_retrieve"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -1352,6 +1478,56 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/models/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A project's models, newest first
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_models_list"];
+        put?: never;
+        /**
+         * Check and register an uploaded model
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_models_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/overview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Labelling progress, the production model and its trend
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_overview_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/prediction-imports/": {
         parameters: {
             query?: never;
@@ -1374,6 +1550,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/production/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The model in production, and the one that it replaced
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_production_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/progress/": {
         parameters: {
             query?: never;
@@ -1388,6 +1586,100 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         get: operations["projects_progress_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/runs/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A project's runs, newest first
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_runs_list"];
+        put?: never;
+        /**
+         * Start a run
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_runs_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/stage-changes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Promotions, rollbacks, archiving and deletions, newest first
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_stage_changes_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/sweeps/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a sweep or a preset
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_sweeps_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/training-defaults/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What a run with no settings would use
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_training_defaults_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1484,6 +1776,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/recipes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The recipes with their settings, and the presets
+         * @description Needs a login.
+         */
+        get: operations["recipes_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/roles/": {
         parameters: {
             query?: never;
@@ -1496,6 +1808,78 @@ export interface paths {
          * @description Needs a login.
          */
         get: operations["roles_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A run. Cancel it, try it again and read its log through its job
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["runs_retrieve"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a run that ended without a model
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["runs_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/curves/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A run's loss and its scores on val so far
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["runs_curves_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/tensorboard/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A run's TensorBoard event files, up to its last checkpoint
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["runs_tensorboard_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1566,6 +1950,50 @@ export interface paths {
         get: operations["steps_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sweeps/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A sweep and its runs
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["sweeps_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sweeps/{id}/cancel/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel a sweep's unfinished runs
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["sweeps_cancel_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1858,6 +2286,13 @@ export interface components {
             /** Results */
             results: components["schemas"]["Card"][];
         };
+        /** Catalogue */
+        Catalogue: {
+            /** Recipes */
+            recipes: components["schemas"]["RecipeEntry"][];
+            /** Presets */
+            presets: components["schemas"]["PresetEntry"][];
+        };
         /** CircleJson */
         CircleJson: {
             /** Class */
@@ -2126,6 +2561,19 @@ export interface components {
              * @default 1
              */
             chance?: number;
+        };
+        /** CurvePoint */
+        CurvePoint: {
+            /** Step */
+            step: number;
+            /** Epoch */
+            epoch: number;
+            /** Seconds */
+            seconds: number;
+            /** Values */
+            values: {
+                [key: string]: number;
+            };
         };
         Decision: {
             /**
@@ -2766,6 +3214,20 @@ export interface components {
             /** Format: date-time */
             readonly finished: string | null;
         };
+        /** LabellingProgress */
+        LabellingProgress: {
+            /** Images */
+            images: number;
+            /** Labelled */
+            labelled: number;
+            /**
+             * Submitted
+             * @description Labelled and waiting for review.
+             */
+            submitted: number;
+            /** Approved */
+            approved: number;
+        };
         /** LabelsJson */
         LabelsJson: {
             /**
@@ -2904,6 +3366,108 @@ export interface components {
             active: boolean;
             /** @description Acts as an owner, whatever the role. */
             admin: boolean;
+        };
+        ModelDetail: {
+            readonly id: number;
+            readonly label: string;
+            readonly name: string;
+            /** @description Counts the models of one name. */
+            readonly number: number;
+            readonly task: string;
+            /**
+             * @description * `candidate` - Candidate
+             *     * `production` - Production
+             *     * `archived` - Archived
+             * @enum {string}
+             */
+            readonly stage: "candidate" | "production" | "archived";
+            readonly version: number | null;
+            /** @description False for imported predictions. */
+            readonly runnable: boolean;
+            readonly uploaded: boolean;
+            /** @description Null until it is evaluated. */
+            readonly figures: components["schemas"]["ModelFigures"] | null;
+            /** @description Of model.onnx. */
+            readonly byte_count: number | null;
+            /** Format: double */
+            readonly training_seconds: number | null;
+            readonly creator: string | null;
+            /** Format: date-time */
+            readonly created: string;
+            readonly class_ids: {
+                [key: string]: number;
+            };
+            readonly thresholds: {
+                [key: string]: number;
+            };
+            readonly origin: {
+                [key: string]: unknown;
+            };
+            readonly parent: components["schemas"]["ModelLink"] | null;
+            readonly run: number | null;
+            readonly notes: string;
+            /** @description Why it cannot be deleted. */
+            readonly uses: string[];
+        };
+        /** ModelFigures */
+        ModelFigures: {
+            /** Version */
+            version: number;
+            /**
+             * Split
+             * @enum {string}
+             */
+            split: "train" | "val" | "test";
+            /** Images */
+            images: number;
+            /**
+             * Metric
+             * @description AP50, or for a classifier the F1 of its top answers.
+             * @enum {string}
+             */
+            metric: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou";
+            mean: components["schemas"]["Estimate"];
+            /**
+             * Classes
+             * @description By class id.
+             */
+            classes: {
+                [key: string]: components["schemas"]["Estimate"];
+            };
+            /** Latency Ms */
+            latency_ms: number | null;
+        };
+        ModelLink: {
+            id: number;
+            label: string;
+        };
+        ModelSummary: {
+            readonly id: number;
+            readonly label: string;
+            readonly name: string;
+            /** @description Counts the models of one name. */
+            readonly number: number;
+            readonly task: string;
+            /**
+             * @description * `candidate` - Candidate
+             *     * `production` - Production
+             *     * `archived` - Archived
+             * @enum {string}
+             */
+            readonly stage: "candidate" | "production" | "archived";
+            readonly version: number | null;
+            /** @description False for imported predictions. */
+            readonly runnable: boolean;
+            readonly uploaded: boolean;
+            /** @description Null until it is evaluated. */
+            readonly figures: components["schemas"]["ModelFigures"] | null;
+            /** @description Of model.onnx. */
+            readonly byte_count: number | null;
+            /** Format: double */
+            readonly training_seconds: number | null;
+            readonly creator: string | null;
+            /** Format: date-time */
+            readonly created: string;
         };
         MyWork: {
             /** @description Sent back to you. */
@@ -3092,6 +3656,15 @@ export interface components {
             /** @description Of an account. */
             name: string;
         };
+        NewModelRequest: {
+            /**
+             * Format: int64
+             * @description Of a model's zip.
+             */
+            upload: number;
+            /** @description By default, the name that it was trained under. */
+            name?: string;
+        };
         /** NewPredictions */
         NewPredictionsRequest: {
             /**
@@ -3127,6 +3700,139 @@ export interface components {
             boxes_only?: boolean;
             /** Upload */
             upload: number;
+        };
+        /** NewRun */
+        NewRun: {
+            /**
+             * Recipe
+             * @description By default, the one that suits the labels.
+             * @default null
+             */
+            recipe?: string | null;
+            /**
+             * Settings
+             * @description See /api/recipes/.
+             */
+            settings?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Name
+             * @description The model's. By default, the recipe's.
+             * @default null
+             */
+            name?: string | null;
+            /**
+             * Version
+             * @description A version's number. By default, the labels as they are now.
+             * @default null
+             */
+            version?: number | null;
+            /**
+             * Approved Only
+             * @description Freeze only the images that a reviewer has approved.
+             * @default null
+             */
+            approved_only?: boolean | null;
+            /**
+             * Start From
+             * @description The id of a model whose weights the run starts from.
+             * @default null
+             */
+            start_from?: number | null;
+        };
+        /** NewRun */
+        NewRunRequest: {
+            /**
+             * Recipe
+             * @description By default, the one that suits the labels.
+             * @default null
+             */
+            recipe?: string | null;
+            /**
+             * Settings
+             * @description See /api/recipes/.
+             */
+            settings?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Name
+             * @description The model's. By default, the recipe's.
+             * @default null
+             */
+            name?: string | null;
+            /**
+             * Version
+             * @description A version's number. By default, the labels as they are now.
+             * @default null
+             */
+            version?: number | null;
+            /**
+             * Approved Only
+             * @description Freeze only the images that a reviewer has approved.
+             * @default null
+             */
+            approved_only?: boolean | null;
+            /**
+             * Start From
+             * @description The id of a model whose weights the run starts from.
+             * @default null
+             */
+            start_from?: number | null;
+        };
+        /** NewSweep */
+        NewSweepRequest: {
+            /**
+             * Recipe
+             * @description By default, the one that suits the labels.
+             * @default null
+             */
+            recipe?: string | null;
+            /**
+             * Settings
+             * @description See /api/recipes/.
+             */
+            settings?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Name
+             * @description The model's. By default, the recipe's.
+             * @default null
+             */
+            name?: string | null;
+            /**
+             * Version
+             * @description A version's number. By default, the labels as they are now.
+             * @default null
+             */
+            version?: number | null;
+            /**
+             * Approved Only
+             * @description Freeze only the images that a reviewer has approved.
+             * @default null
+             */
+            approved_only?: boolean | null;
+            /**
+             * Start From
+             * @description The id of a model whose weights the run starts from.
+             * @default null
+             */
+            start_from?: number | null;
+            /**
+             * Preset
+             * @description Its runs take the place of the recipe.
+             * @default null
+             */
+            preset?: string | null;
+            /**
+             * Vary
+             * @description Values to try, by setting: `seed` and `recipe` too. Each mix is one run.
+             */
+            vary?: {
+                [key: string]: unknown[];
+            };
         };
         /** NewThresholds */
         NewThresholdsRequest: {
@@ -3186,6 +3892,19 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["JobSummary"][];
         };
+        PaginatedModelSummaryList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["ModelSummary"][];
+        };
         PaginatedProjectList: {
             /**
              * Format: uri
@@ -3212,6 +3931,32 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Revision"][];
         };
+        PaginatedRunSummaryList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["RunSummary"][];
+        };
+        PaginatedStageChangeList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["StageChange"][];
+        };
         PaginatedTokenList: {
             /**
              * Format: uri
@@ -3237,6 +3982,10 @@ export interface components {
             password?: string;
             /** @description Deactivate even a project's only owner. */
             leave_ownerless?: boolean;
+        };
+        PatchedModelChangeRequest: {
+            notes?: string;
+            archived?: boolean;
         };
         PersonDay: {
             /** Format: date */
@@ -3313,6 +4062,30 @@ export interface components {
             /** Steps */
             steps: (components["schemas"]["WeightedGrey"] | components["schemas"]["LogGrey"] | components["schemas"]["HaarDenoise"] | components["schemas"]["Clahe"] | components["schemas"]["Resize"])[];
         };
+        /** PresetEntry */
+        PresetEntry: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /** Credit */
+            credit: string;
+            /** Runs */
+            runs: components["schemas"]["PresetRunEntry"][];
+        };
+        /** PresetRunEntry */
+        PresetRunEntry: {
+            /** Name */
+            name: string;
+            /** Recipe */
+            recipe: string;
+            /** Settings */
+            settings: {
+                [key: string]: unknown;
+            };
+        };
         /** PreviewPicture */
         PreviewPicture: {
             /**
@@ -3367,6 +4140,24 @@ export interface components {
             /** Cause */
             cause: string;
         };
+        Production: {
+            /** @description Of the model in production. A rollback undoes it. */
+            promotion: components["schemas"]["StageChange"] | null;
+        };
+        /** ProductionModel */
+        ProductionModel: {
+            /** Id */
+            id: number;
+            /** Label */
+            label: string;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            figures: components["schemas"]["ModelFigures"] | null;
+            weakest: components["schemas"]["WeakestClass"] | null;
+        };
         Project: {
             readonly id: number;
             readonly name: string;
@@ -3393,6 +4184,44 @@ export interface components {
             name: string;
             /** @default  */
             description?: string;
+        };
+        /** ProjectOverview */
+        ProjectOverview: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Generated */
+            generated: boolean;
+            labelling: components["schemas"]["LabellingProgress"];
+            /** Candidates */
+            candidates: number;
+            /** Active Runs */
+            active_runs: number;
+            production: components["schemas"]["ProductionModel"] | null;
+            /**
+             * Next Step
+             * @description Until a model is in production.
+             */
+            next_step: ("import" | "label" | "train" | "wait" | "promote") | null;
+            /**
+             * Trend
+             * @description Each model that has been in production, oldest first; then today's on later versions.
+             */
+            trend: components["schemas"]["TrendPoint"][];
+        };
+        PromotionPlan: {
+            /** @description The production model. */
+            replaces: components["schemas"]["ModelLink"] | null;
+            /** @description Evaluate and compare the two on this one. */
+            version: number | null;
+            /** @description Why the two cannot be compared, or nothing. */
+            obstacle: string;
+        };
+        PromotionRequest: {
+            /** @description Refuse unless this is the production model's id. */
+            replaces?: number | null;
+            note?: string;
         };
         QueueChoiceRequest: {
             /**
@@ -3487,6 +4316,26 @@ export interface components {
              * @default []
              */
             class_folders: components["schemas"]["ClassFolder"][];
+        };
+        /** RecipeEntry */
+        RecipeEntry: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /** Task */
+            task: string;
+            /** Can Start From Model */
+            can_start_from_model: boolean;
+            /**
+             * Settings
+             * @description A JSON schema. Null means auto.
+             */
+            settings: {
+                [key: string]: unknown;
+            };
         };
         /**
          * Resize
@@ -3589,6 +4438,47 @@ export interface components {
              * @default 1
              */
             chance?: number;
+        };
+        /** RunCurves */
+        RunCurves: {
+            /** Points */
+            points: components["schemas"]["CurvePoint"][];
+        };
+        RunDetail: {
+            readonly id: number;
+            /** @description Its model's. */
+            readonly name: string;
+            readonly recipe: string;
+            readonly version: number;
+            readonly sweep: number | null;
+            readonly sweep_name: string | null;
+            readonly job: components["schemas"]["JobSummary"];
+            readonly model: components["schemas"]["ModelSummary"] | null;
+            readonly warnings: string[];
+            /** @description Those that were given. */
+            readonly settings: {
+                [key: string]: unknown;
+            };
+            /** @description Values for those that were left on auto. */
+            readonly chosen: {
+                [key: string]: unknown;
+            };
+            readonly start_from: components["schemas"]["ModelLink"] | null;
+            /** @description Post this to start the same run again. */
+            readonly repetition: components["schemas"]["NewRun"];
+            readonly command: string;
+        };
+        RunSummary: {
+            readonly id: number;
+            /** @description Its model's. */
+            readonly name: string;
+            readonly recipe: string;
+            readonly version: number;
+            readonly sweep: number | null;
+            readonly sweep_name: string | null;
+            readonly job: components["schemas"]["JobSummary"];
+            readonly model: components["schemas"]["ModelSummary"] | null;
+            readonly warnings: string[];
         };
         /**
          * Salt-and-pepper noise
@@ -3747,6 +4637,31 @@ export interface components {
              */
             min_contrast?: number;
         };
+        StageChange: {
+            readonly id: number;
+            /**
+             * @description * `promote` - Promote
+             *     * `roll_back` - Roll Back
+             *     * `archive` - Archive
+             *     * `restore` - Restore
+             *     * `delete` - Delete
+             * @enum {string}
+             */
+            readonly kind: "promote" | "roll_back" | "archive" | "restore" | "delete";
+            readonly model: number | null;
+            /** @description The record outlives the models. */
+            readonly model_label: string;
+            readonly replaced: number | null;
+            readonly replaced_label: string;
+            /** @description A promotion that was rolled back. */
+            readonly undone: boolean;
+            /** @description What the comparison of the two said at the time. */
+            readonly evidence: string;
+            readonly note: string;
+            readonly author: string | null;
+            /** Format: date-time */
+            readonly created: string;
+        };
         Stages: {
             unlabelled: number;
             /** @description And not yet submitted. */
@@ -3754,6 +4669,31 @@ export interface components {
             returned: number;
             submitted: number;
             approved: number;
+        };
+        /** Standing */
+        Standing: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Generated */
+            generated: boolean;
+            labelling: components["schemas"]["LabellingProgress"];
+            /** Candidates */
+            candidates: number;
+            /** Active Runs */
+            active_runs: number;
+            production: components["schemas"]["ProductionModel"] | null;
+            /**
+             * Next Step
+             * @description Until a model is in production.
+             */
+            next_step: ("import" | "label" | "train" | "wait" | "promote") | null;
+        };
+        /** Standings */
+        Standings: {
+            /** Results */
+            results: components["schemas"]["Standing"][];
         };
         /** StepTables */
         StepTables: {
@@ -3780,6 +4720,14 @@ export interface components {
             spot_colours: {
                 [key: string]: string;
             };
+        };
+        Sweep: {
+            readonly id: number;
+            readonly name: string;
+            readonly preset: string;
+            /** Format: date-time */
+            readonly created: string;
+            readonly runs: components["schemas"]["RunSummary"][];
         };
         /** TagJson */
         TagJson: {
@@ -3901,6 +4849,25 @@ export interface components {
         TokenRequest: {
             name: string;
         };
+        /** TrainingDefaults */
+        TrainingDefaults: {
+            /**
+             * Recipe
+             * @description The one that suits the labels as they are now.
+             */
+            recipe: string;
+            /** Labelled */
+            labelled: number;
+            /** Approved */
+            approved: number;
+            /**
+             * Refusal
+             * @description Why the labels as they are now cannot be trained on, or nothing.
+             */
+            refusal: string;
+            /** Most Sweep Runs */
+            most_sweep_runs: number;
+        };
         /**
          * Translation
          * @description Shifts the image by a random number of whole pixels.
@@ -3930,6 +4897,14 @@ export interface components {
              */
             chance?: number;
         };
+        /** TrendPoint */
+        TrendPoint: {
+            /** Model */
+            model: number;
+            /** Label */
+            label: string;
+            figures: components["schemas"]["ModelFigures"];
+        };
         Upload: {
             readonly id: number;
             name: string;
@@ -3942,6 +4917,13 @@ export interface components {
         UploadRequest: {
             name: string;
             size: number;
+        };
+        /** WeakestClass */
+        WeakestClass: {
+            /** Name */
+            name: string;
+            /** Value */
+            value: number;
         };
         /**
          * Weighted grey
@@ -4910,6 +5892,160 @@ export interface operations {
             };
         };
     };
+    models_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelDetail"];
+                };
+            };
+        };
+    };
+    models_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    models_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedModelChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelDetail"];
+                };
+            };
+        };
+    };
+    models_file_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+        };
+    };
+    models_promotion_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromotionPlan"];
+                };
+            };
+        };
+    };
+    models_promotion_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PromotionRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StageChange"];
+                };
+            };
+        };
+    };
+    models_rollback_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StageChange"];
+                };
+            };
+        };
+    };
     models_thresholds_update: {
         parameters: {
             query?: never;
@@ -4931,6 +6067,25 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    overview_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Standings"];
+                };
             };
         };
     };
@@ -5886,6 +7041,84 @@ export interface operations {
             };
         };
     };
+    projects_models_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /**
+                 * @description * `candidate` - candidate
+                 *     * `production` - production
+                 *     * `archived` - archived
+                 */
+                stage?: "candidate" | "production" | "archived";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedModelSummaryList"];
+                };
+            };
+        };
+    };
+    projects_models_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewModelRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    projects_overview_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectOverview"];
+                };
+            };
+        };
+    };
     projects_prediction_imports_create: {
         parameters: {
             query?: never;
@@ -5907,6 +7140,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    projects_production_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Production"];
                 };
             };
         };
@@ -5933,6 +7187,129 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TeamProgress"];
+                };
+            };
+        };
+    };
+    projects_runs_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedRunSummaryList"];
+                };
+            };
+        };
+    };
+    projects_runs_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewRunRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunDetail"];
+                };
+            };
+        };
+    };
+    projects_stage_changes_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedStageChangeList"];
+                };
+            };
+        };
+    };
+    projects_sweeps_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewSweepRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sweep"];
+                };
+            };
+        };
+    };
+    projects_training_defaults_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrainingDefaults"];
                 };
             };
         };
@@ -6028,6 +7405,25 @@ export interface operations {
             };
         };
     };
+    recipes_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Catalogue"];
+                };
+            };
+        };
+    };
     roles_list: {
         parameters: {
             query?: never;
@@ -6043,6 +7439,89 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Role"][];
+                };
+            };
+        };
+    };
+    runs_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunDetail"];
+                };
+            };
+        };
+    };
+    runs_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    runs_curves_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunCurves"];
+                };
+            };
+        };
+    };
+    runs_tensorboard_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
                 };
             };
         };
@@ -6145,6 +7624,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StepTables"];
+                };
+            };
+        };
+    };
+    sweeps_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sweep"];
+                };
+            };
+        };
+    };
+    sweeps_cancel_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sweep"];
                 };
             };
         };
