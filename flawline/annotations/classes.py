@@ -1,17 +1,21 @@
 import colorsys
 import re
 from itertools import chain, count
+from typing import Any
 
 from django.db import transaction
 
-from flawline.annotations.models import LabelClass
+from flawline.annotations.bulk import in_batches
+from flawline.annotations.class_map import ClassMap
+from flawline.annotations.filters import class_ids, mentions
+from flawline.annotations.models import LabelClass, Mark, Revision
 from flawline.errors import UserError
 from flawline.platform.models import Project
 from flawline.platform.projects import lock_project
 from flawline.vision.samples import MAX_CLASS_NAME, MAX_CLASSES, ClassSpec
 
-# From Okabe and Ito's and Paul Tol's sets for colour-blind readers.
-PALETTE = ("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7", "#99ddff", "#aa3377", "#bbcc33")
+# Chosen to stay apart from each other and from every grey, also under protanopia, deuteranopia and tritanopia.
+PALETTE = ("#ee9922", "#5588ff", "#00ffaa", "#ffbbff", "#885599", "#aa4400", "#bbff00", "#009955", "#ff2244", "#5544ff")
 
 
 def check_class_name(name: str) -> None:
@@ -30,6 +34,63 @@ def create_class(project: Project, spec: ClassSpec) -> LabelClass:
         raise UserError(f"A project takes at most {MAX_CLASSES:,} classes.")
     colour = spec.colour if re.fullmatch(r"#[0-9a-fA-F]{6}", spec.colour) else _unused_colour(set(taken.values()))
     return project.classes.create(name=spec.name, colour=colour, description=spec.description, defect=spec.defect)
+
+
+@transaction.atomic
+def update_class(row: LabelClass, **changes: Any) -> LabelClass:
+    """Change `name`, `colour`, `description` or `defect`."""
+    classes = _locked_classes(row)
+    row = classes.by_id[row.pk]
+    old_name, ids = row.name, class_ids(classes, row.name)
+    for field, value in changes.items():
+        setattr(row, field, value)
+    check_class_name(row.name)
+    if any(other.name == row.name and other is not row for other in classes.current):
+        raise UserError(f"There already is a class named “{row.name}”. To make the two one, merge them.")
+    row.save()
+    if row.name != old_name and not LabelClass.objects.filter(pk__in=ids, name=old_name).exists():
+        # As after a merge, files and links with the old name still lead to this class.
+        row.project.classes.create(name=old_name, colour=row.colour, defect=row.defect, merged_into=row)
+    LabelClass.objects.filter(pk__in=ids).update(defect=row.defect)
+    return row
+
+
+def merge_class(source: LabelClass, target_id: int) -> LabelClass:
+    """Revisions stay as they are: the source's id leads to the target from now on."""
+    with transaction.atomic():
+        classes = _locked_classes(source)
+        target, ids = classes.find(target_id), class_ids(classes, classes.by_id[source.pk].name)
+        if target.pk in ids:
+            raise UserError("A class cannot be merged into itself.")
+        LabelClass.objects.filter(pk__in=ids).update(merged_into=target, defect=target.defect)
+    for batch in in_batches(list(Mark.objects.filter(label_class__in=ids).values_list("pk", flat=True))):
+        Mark.objects.filter(pk__in=batch).update(label_class=target)
+    return target
+
+
+def delete_class(row: LabelClass) -> None:
+    """Only a class that no label, old or new, and no version refers to."""
+    ids = class_ids(ClassMap.of(row.project), row.name)
+    marks = Mark.objects.filter(label_class__in=ids)
+    used = marks.exists() or Revision.objects.filter(mentions("labels", ids), image__project=row.project).exists()
+    with transaction.atomic():
+        merged_since = class_ids(_locked_classes(row), row.name) != ids
+        # A save that uses the class now either has its marks seen here, or fails.
+        list(LabelClass.objects.select_for_update().filter(pk__in=ids))
+        if used or merged_since or marks.exists():
+            raise UserError(f"“{row.name}” is in labels or their history. Merge it into another class instead.")
+        for number, frozen in row.project.versions.values_list("number", "classes"):
+            if any(entry["id"] in ids for entry in frozen):
+                raise UserError(f"Version {number} lists “{row.name}”. Merge it into another class instead.")
+        row.delete()
+
+
+def _locked_classes(row: LabelClass) -> ClassMap:
+    lock_project(row.project)
+    classes = ClassMap.of(row.project)
+    if classes.find(row.pk).pk != row.pk:
+        raise UserError(f"“{row.name}” has been merged into another class.")
+    return classes
 
 
 def _unused_colour(used: set[str]) -> str:

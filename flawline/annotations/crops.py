@@ -1,12 +1,12 @@
-"""Small pictures of single defects, kept in the cache."""
+"""Pictures for people to look at: single defects, and whole images larger than a thumbnail."""
 
 import io
 from functools import partial
 from threading import Lock
 
-import numpy as np
 import PIL.Image
 
+from flawline.annotations.display import as_shown
 from flawline.annotations.files import read_file
 from flawline.annotations.models import Image, Mark
 from flawline.annotations.sketches import View, view_around
@@ -16,6 +16,7 @@ from flawline.vision.images import Pixels, decode
 
 _CUT_TOGETHER = 100  # on either side of the defect that was asked for
 _LARGE = 1_000_000  # pixels
+_SCREEN_SIDE = 2000
 _one_large_image = Lock()
 
 
@@ -30,11 +31,11 @@ def crop(mark: Mark, image: Image) -> bytes:
     view = view_of(mark, image)
     name = _cache_name(image, view)
     if image.file.width * image.file.height < _LARGE:
-        return cached(name, lambda: _cut(decode(read_file(image.file_id)), view))
+        return cached(name, lambda: _cut(_shown(image.file_id), view))
 
     def cut_with_neighbours() -> bytes:
         # Decoding is what costs, and a grid asks for the defects of one image all at once.
-        pixels = decode(read_file(image.file_id))
+        pixels = _shown(image.file_id)
         near = (mark.position - _CUT_TOGETHER, mark.position + _CUT_TOGETHER)
         for other in {view_of(other, image) for other in image.marks.filter(position__range=near)}:
             cached(_cache_name(image, other), partial(_cut, pixels, other))
@@ -52,10 +53,20 @@ def _cache_name(image: Image, view: View) -> str:
 
 
 def _cut(pixels: Pixels, view: View) -> bytes:
-    part = pixels[view.top : view.top + view.height, view.left : view.left + view.width]
-    if part.dtype != np.uint8:
-        part = (part // (int(part.max()) // 256 + 1)).astype(np.uint8)
-    picture, out = PIL.Image.fromarray(part), io.BytesIO()
-    picture.thumbnail((SIDE, SIDE))
-    picture.save(out, "JPEG", quality=90)
+    return _jpeg(pixels[view.top : view.top + view.height, view.left : view.left + view.width], SIDE)
+
+
+def large_picture(digest: str) -> bytes:
+    with _one_large_image:
+        return _jpeg(_shown(digest), _SCREEN_SIDE)
+
+
+def _shown(digest: str) -> Pixels:
+    return as_shown(decode(read_file(digest)))
+
+
+def _jpeg(pixels: Pixels, side: int) -> bytes:
+    picture, out = PIL.Image.fromarray(pixels), io.BytesIO()
+    picture.thumbnail((side, side))
+    picture.save(out, "JPEG", quality=92)
     return out.getvalue()

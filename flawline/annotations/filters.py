@@ -1,9 +1,9 @@
 """The filters on a project's images, shared by lists, bulk actions and exports."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Greatest
 from rest_framework import serializers
 
@@ -80,6 +80,11 @@ def class_ids(classes: ClassMap, name: str) -> list[int]:
     """Of a class and of those merged into it."""
     wanted = classes.find(name)
     return [key for key, survivor in classes.by_id.items() if survivor is wanted]
+
+
+def mentions(field: str, ids: Iterable[int]) -> Q:
+    """Stored labels that hold one of these classes. It reads every row: marks index only the latest revisions."""
+    return Q(*[(f"{field}__contains", f'"class":{key}{end}') for key in ids for end in ",}"], _connector=Q.OR)
 
 
 def _by_own_fields(project: Project, filters: Filters) -> ImageQuerySet:

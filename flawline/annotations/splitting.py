@@ -24,7 +24,7 @@ def assign_splits(candidates: Sequence[Candidate]) -> None:
     given = Counter(candidate.split for candidate in candidates)
     free_count = given.pop("", 0)
     no_test = not given["test"] and given.total() >= max(free_count, _DELIBERATE)
-    clusters = _clusters(candidates)
+    clusters = find_clusters(candidates)
     for cluster in clusters:
         # A cluster that the import itself divided is left so; its newcomers go where they cannot leak into train.
         known = {member.split for member in cluster}
@@ -38,7 +38,8 @@ def assign_splits(candidates: Sequence[Candidate]) -> None:
     _deal(free, SHARES_WITHOUT_TEST if no_test else SHARES, already=[c for c in candidates if c.split])
 
 
-def _clusters(candidates: Iterable[Candidate]) -> list[list[Candidate]]:
+def find_clusters(candidates: Iterable[Candidate]) -> list[list[Candidate]]:
+    """Images tied together by their groups and by identical files."""
     parent: dict[Hashable, Hashable] = {}
 
     def root(key: Hashable) -> Hashable:

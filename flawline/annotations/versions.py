@@ -8,14 +8,15 @@ from typing import Any
 
 import orjson
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, RestrictedError
 
 from flawline.annotations.class_map import ClassMap
+from flawline.annotations.files import delete_unused_files
 from flawline.annotations.models import Image, Mark, Version, VersionItem
 from flawline.annotations.samples import version_items
 from flawline.annotations.splitting import Candidate, assign_splits
 from flawline.errors import UserError
-from flawline.platform.models import Project, User
+from flawline.platform.models import Job, Project, User
 from flawline.platform.projects import lock_project
 from flawline.vision.samples import SPLITS
 
@@ -62,6 +63,25 @@ def complete_version(version: Version) -> Version:
         version.number = (version.project.versions.aggregate(last=Max("number"))["last"] or 0) + 1
         version.save()
     return version
+
+
+def delete_version(version: Version) -> None:
+    """Its images stay in the project; the files of its augmented copies go."""
+    copies = list(version.items.filter(revision=None).values_list("file", flat=True))
+    with transaction.atomic():
+        lock_project(version.project)
+        unfinished = version.project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+        if job := unfinished.filter(params__version=version.number).first():
+            raise UserError(f"Version {version.number} is in use by an unfinished {job.kind} job.")
+        try:
+            version.delete()
+        except RestrictedError as error:
+            kinds = sorted({str(row._meta.verbose_name_plural) for row in error.restricted_objects})
+            raise UserError(
+                f"Version {version.number} cannot be deleted, since {' and '.join(kinds)} were made from it. "
+                "Delete those first."
+            ) from None
+    delete_unused_files(copies)
 
 
 def _settle_splits(project: Project, wanted: set[int]) -> None:

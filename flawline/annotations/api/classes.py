@@ -8,7 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from flawline.annotations.class_map import ClassMap
-from flawline.annotations.classes import create_class
+from flawline.annotations.classes import create_class, delete_class, merge_class, update_class
+from flawline.annotations.filters import id_field
 from flawline.annotations.models import LabelClass
 from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import ProjectEndpoint
@@ -57,4 +58,40 @@ class Classes(ProjectEndpoint[Project]):
         )
 
 
-urlpatterns = [path("projects/<int:id>/classes/", Classes.as_view())]
+class ClassEndpoint(ProjectEndpoint[LabelClass]):
+    targets = LabelClass.objects.filter(merged_into=None).select_related("project")
+
+    def reply(self, row: LabelClass) -> Response:
+        return Response(next(shown for shown in _shown(self.project) if shown["id"] == row.pk))
+
+
+class OneClass(ClassEndpoint):
+    needs = {"PATCH": Action.MANAGE_DATA, "DELETE": Action.MANAGE_DATA}
+
+    @extend_schema(summary="Change a class", request=NewClassSerializer, responses=ClassSerializer)
+    def patch(self, request: Request, id: int) -> Response:
+        return self.reply(update_class(self.target, **self.body(NewClassSerializer, partial=True)))
+
+    @extend_schema(summary="Delete a class that was never used", responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        delete_class(self.target)
+        return Response(status=204)
+
+
+class MergeSerializer(serializers.Serializer):
+    into = id_field(help_text="The id of the class that remains.")
+
+
+class MergeClass(ClassEndpoint):
+    needs = {"POST": Action.MANAGE_DATA}
+
+    @extend_schema(summary="Merge a class into another", request=MergeSerializer, responses=ClassSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        return self.reply(merge_class(self.target, self.body(MergeSerializer)["into"]))
+
+
+urlpatterns = [
+    path("projects/<int:id>/classes/", Classes.as_view()),
+    path("classes/<int:id>/", OneClass.as_view()),
+    path("classes/<int:id>/merge/", MergeClass.as_view()),
+]

@@ -18,6 +18,7 @@ from rest_framework.response import Response
 
 from flawline.annotations.api.images import ImageEndpoint
 from flawline.annotations.api.wire import ShapeJson
+from flawline.annotations.bulk import has_defect
 from flawline.annotations.class_map import ClassMap, Stored
 from flawline.annotations.crops import crop, view_of
 from flawline.annotations.filters import ImageFilterSerializer, filter_images, filter_marks, id_field
@@ -28,7 +29,7 @@ from flawline.platform.rest.endpoints import ProjectEndpoint, picture
 from flawline.platform.roles import Action
 
 MAX_CARDS = 200
-MAX_IDS = 1_000_000
+MAX_IDS = 200_000  # browsers limit how tall an element may be
 NEIGHBOURS = 5
 
 
@@ -66,13 +67,12 @@ def id_list(rows: QuerySet[Any], *order: str) -> Response:
 
 def drawn_labels(stored: Stored | None, view: View, classes: ClassMap) -> dict[str, Any]:
     shapes, tags = (stored["shapes"], stored.get("tags", [])) if stored else ([], [])
-    defective = any(classes.by_id[mark["class"]].defect for mark in [*tags, *shapes])
     return {
         "size": view.size,
         "shapes": classes.show({"shapes": sketch(sample_shapes(shapes), view)})["shapes"],
         "shape_count": len(shapes),
         "tags": list(dict.fromkeys(classes.by_id[tag["class"]].name for tag in tags)),
-        "state": "unlabelled" if stored is None else "defective" if defective else "good",
+        "state": "unlabelled" if stored is None else "defective" if has_defect(stored, classes) else "good",
     }
 
 
@@ -131,7 +131,7 @@ class ExampleQuerySerializer(serializers.Serializer):
     limit = serializers.IntegerField(min_value=1, max_value=24, default=6)
 
 
-class Examples(Grid):
+class ClassExamples(Grid):
     @extend_schema(summary="A few crops that show a class", parameters=[ExampleQuerySerializer], responses=Cards)
     def get(self, request: Request, id: int) -> Response:
         query = self.query(ExampleQuerySerializer)
@@ -213,7 +213,7 @@ urlpatterns = [
     path("projects/<int:id>/image-cards/", ImageCards.as_view()),
     path("projects/<int:id>/defect-ids/", DefectIds.as_view()),
     path("projects/<int:id>/defect-cards/", DefectCards.as_view()),
-    path("projects/<int:id>/examples/", Examples.as_view()),
+    path("projects/<int:id>/class-examples/", ClassExamples.as_view()),
     path("images/<int:id>/crop/", Crop.as_view()),
     path("images/<int:id>/neighbours/", Neighbours.as_view()),
 ]

@@ -1,3 +1,4 @@
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
@@ -40,6 +41,7 @@ class ImageJson(LabelsJson):
     group: str
     review: Literal["open", "submitted", "approved", "returned"]
     assignee: int | None
+    binned: datetime | None
 
 
 class ImagePage(BaseModel):
@@ -52,7 +54,7 @@ def _rows(images: ImageQuerySet) -> QuerySet[Any, Any]:
     of_file = {
         name: F(f"file__{name}") for name in ("digest", "width", "height", "format", "channels", "depth", "orientation")
     }
-    own = ("id", "project", "name", "revision", "split", "group", "review", "assignee", "stored_labels")
+    own = ("id", "project", "name", "revision", "split", "group", "review", "assignee", "binned", "stored_labels")
     return images.with_labels().values(*own, **of_file)
 
 
