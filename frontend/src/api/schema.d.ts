@@ -48,6 +48,56 @@ export interface paths {
         patch: operations["accounts_partial_update"];
         trace?: never;
     };
+    "/api/classes/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete a class that was never used
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["classes_destroy"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a class
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        patch: operations["classes_partial_update"];
+        trace?: never;
+    };
+    "/api/classes/{id}/merge/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge a class into another
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["classes_merge_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/comments/{id}/answers/": {
         parameters: {
             query?: never;
@@ -1064,6 +1114,234 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/bulk/bin/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move images to the bin
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_bulk_bin_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/bulk/defects/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reclassify or delete defects
+         * @description The ids come from `defect-ids`; stale ones are skipped.
+         */
+        post: operations["projects_bulk_defects_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/bulk/delete/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Delete images in the bin for good
+         * @description Those that a version holds are skipped.
+         */
+        post: operations["projects_bulk_delete_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/bulk/good/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Mark unlabelled images as good parts
+         * @description Images with defects are skipped.
+         */
+        post: operations["projects_bulk_good_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/bulk/group/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Set the group
+         * @description A group that would span splits moves to train, or else to val.
+         */
+        post: operations["projects_bulk_group_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/bulk/join/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Put each set of images in one group and split
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_bulk_join_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/bulk/restore/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restore images from the bin
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_bulk_restore_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/bulk/split/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Set the split
+         * @description Their groups and identical files move with them.
+         */
+        post: operations["projects_bulk_split_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/bulk/tag/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add or remove a tag
+         * @description An image left without shapes and tags becomes unlabelled.
+         */
+        post: operations["projects_bulk_tag_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/bulk/undo/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo a change of labels
+         * @description Images that have been saved since are skipped.
+         */
+        post: operations["projects_bulk_undo_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/class-examples/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A few crops that show a class
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_class_examples_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/classes/": {
         parameters: {
             query?: never;
@@ -1264,6 +1542,34 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/duplicates/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Identical files, and the near-duplicates of the last search
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_duplicates_retrieve"];
+        put?: never;
+        /**
+         * Search for near-duplicates
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_duplicates_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/evaluations/": {
         parameters: {
             query?: never;
@@ -1322,6 +1628,28 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         post: operations["projects_exports_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/filter-choices/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Values for the filters on images
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_filter_choices_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1644,6 +1972,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/statistics/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Class balance, and defects' sizes, shapes and positions
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_statistics_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/sweeps/": {
         parameters: {
             query?: never;
@@ -1704,6 +2054,32 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         post: operations["projects_uploads_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/versions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A project's versions, newest first
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["versions_list"];
+        put?: never;
+        /**
+         * Freeze a version
+         * @description 200 means that this version already holds just the same.
+         */
+        post: operations["projects_versions_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2094,6 +2470,144 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/version-items/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * An item of a version, with its labels
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["version_items_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/version-items/{id}/picture/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A larger JPEG of a version's item
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["version_items_picture_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/version-items/{id}/thumbnail/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A small JPEG of a version's item
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["version_items_thumbnail_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/versions/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A version
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["versions_retrieve"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a version that nothing was made from
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["versions_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/versions/{id}/item-cards/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A version's items as a grid shows them
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["versions_item_cards_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/versions/{id}/item-ids/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The ids of a version's items
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["versions_item_ids_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -2234,6 +2748,40 @@ export interface components {
              * @default 1
              */
             chance?: number;
+        };
+        /** BulkOutcome */
+        BulkOutcome: {
+            /**
+             * Changed
+             * @default 0
+             */
+            changed: number;
+            /**
+             * Skipped
+             * @description Left alone to protect work. What needed no change is not counted.
+             * @default 0
+             */
+            skipped: number;
+            /**
+             * Revisions
+             * @description Image ids with their new revisions, for undoing.
+             * @default []
+             */
+            revisions: [
+                number,
+                number
+            ][];
+        };
+        /** BySplit */
+        BySplit: {
+            /** Train */
+            train: number;
+            /** Val */
+            val: number;
+            /** Test */
+            test: number;
+            /** None */
+            none: number;
         };
         /** Card */
         Card: {
@@ -2387,6 +2935,25 @@ export interface components {
             images: number;
             /** Good */
             good: boolean;
+        };
+        /** ClassStatistics */
+        ClassStatistics: {
+            /** Id */
+            id: number;
+            images: components["schemas"]["BySplit"];
+            /** Kinds */
+            kinds: {
+                [key: string]: number;
+            };
+            /** Sizes */
+            sizes: number[];
+            /** Aspects */
+            aspects: number[];
+            /**
+             * Positions
+             * @description Of centres, row by row.
+             */
+            positions: number[][];
         };
         /** ComparedClass */
         ComparedClass: {
@@ -2590,6 +3157,16 @@ export interface components {
             /** Format: date-time */
             readonly created: string;
         };
+        /** DefectChange */
+        DefectChangeRequest: {
+            /** Ids */
+            ids: number[];
+            /**
+             * Class Id
+             * @description The new class, or null to delete them.
+             */
+            class_id: number | null;
+        };
         /** Difference */
         Difference: {
             /** Value */
@@ -2603,6 +3180,37 @@ export interface components {
              * @enum {string}
              */
             verdict: "better" | "worse" | "unclear";
+        };
+        /** DuplicateSet */
+        DuplicateSet: {
+            /** Ids */
+            ids: number[];
+            /** Identical */
+            identical: boolean;
+            /** Across Splits */
+            across_splits: boolean;
+            /**
+             * Together
+             * @description They share a split, and a group or a file keeps it so.
+             */
+            together: boolean;
+        };
+        /** Duplicates */
+        Duplicates: {
+            /**
+             * Sets
+             * @description Those across splits first.
+             */
+            sets: components["schemas"]["DuplicateSet"][];
+            /**
+             * Job
+             * @description The latest search, finished or not.
+             */
+            job: number | null;
+            /** Searched */
+            searched: string | null;
+            /** Added Since */
+            added_since: number;
         };
         /** EllipseJson */
         EllipseJson: {
@@ -2779,6 +3387,26 @@ export interface components {
             /** Downloadable */
             downloadable: boolean;
         };
+        /** FilterChoices */
+        FilterChoices: {
+            /**
+             * People
+             * @description Who has saved labels here, or has images assigned.
+             */
+            people: components["schemas"]["FilterPerson"][];
+            /**
+             * Resolutions
+             * @description The commonest first.
+             */
+            resolutions: string[];
+        };
+        /** FilterPerson */
+        FilterPerson: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+        };
         /**
          * Flip
          * @description Mirrors the image.
@@ -2812,6 +3440,13 @@ export interface components {
         FormatList: {
             /** Results */
             results: components["schemas"]["ExportFormat"][];
+        };
+        /** GroupChange */
+        GroupChangeRequest: {
+            /** Ids */
+            ids: number[];
+            /** Group */
+            group: string;
         };
         /**
          * Haar wavelet denoising
@@ -2849,7 +3484,7 @@ export interface components {
             ids: number[];
             /**
              * Complete
-             * @description False if more than 1,000,000 match.
+             * @description False if more than 200,000 match.
              */
             complete: boolean;
         };
@@ -2974,6 +3609,8 @@ export interface components {
             review: "open" | "submitted" | "approved" | "returned";
             /** Assignee */
             assignee: number | null;
+            /** Binned */
+            binned: string | null;
         };
         /** ImagePage */
         ImagePage: {
@@ -3214,6 +3851,11 @@ export interface components {
             /** Format: date-time */
             readonly finished: string | null;
         };
+        /** Joining */
+        JoiningRequest: {
+            /** Sets */
+            sets: number[][];
+        };
         /** LabellingProgress */
         LabellingProgress: {
             /** Images */
@@ -3366,6 +4008,13 @@ export interface components {
             active: boolean;
             /** @description Acts as an owner, whatever the role. */
             admin: boolean;
+        };
+        MergeRequest: {
+            /**
+             * Format: int64
+             * @description The id of the class that remains.
+             */
+            into: number;
         };
         ModelDetail: {
             readonly id: number;
@@ -3849,6 +4498,10 @@ export interface components {
             /** @description Shown only this once. */
             token: string;
         };
+        NewVersionRequest: {
+            note?: string;
+            approved_only?: boolean;
+        };
         NextImage: {
             /** @description Null if nothing is left. */
             image: number | null;
@@ -3986,6 +4639,12 @@ export interface components {
         PatchedModelChangeRequest: {
             notes?: string;
             archived?: boolean;
+        };
+        PatchedNewClassRequest: {
+            name?: string;
+            colour?: string;
+            description?: string;
+            defect?: boolean;
         };
         PersonDay: {
             /** Format: date */
@@ -4253,6 +4912,20 @@ export interface components {
              * @default 1
              */
             chance?: number;
+        };
+        /**
+         * Ranges
+         * @description The bins, as values for the filters of the same names.
+         */
+        Ranges: {
+            /** Size */
+            size: string[];
+            /** Aspect */
+            aspect: string[];
+            /** X */
+            x: string[];
+            /** Y */
+            y: string[];
         };
         /**
          * ReadReport
@@ -4538,20 +5211,8 @@ export interface components {
         };
         /** Selection */
         SelectionRequest: {
-            /** Models */
-            models: number[];
-            /**
-             * Version
-             * @description Its number. By default the first model's.
-             * @default null
-             */
-            version?: number | null;
-            /**
-             * Split
-             * @description By default test, or val if the version has no test images.
-             * @default null
-             */
-            split?: ("train" | "val" | "test") | null;
+            /** Ids */
+            ids: number[];
         };
         SendBackRequest: {
             /** @description Of the labels that you saw. If they have changed, you get 412. */
@@ -4593,6 +5254,31 @@ export interface components {
              * @description The most that any threshold gives; null without examples.
              */
             best: (number | null)[];
+        };
+        /** SplitChange */
+        SplitChangeRequest: {
+            /** Ids */
+            ids: number[];
+            /**
+             * Split
+             * @enum {string}
+             */
+            split: "train" | "val" | "test" | "none";
+            /**
+             * Move Settled
+             * @description Also move images whose split a version has used.
+             * @default false
+             */
+            move_settled?: boolean;
+        };
+        /** SplitCounts */
+        SplitCounts: {
+            /** Train */
+            train: number;
+            /** Val */
+            val: number;
+            /** Test */
+            test: number;
         };
         /**
          * Spot detection
@@ -4695,6 +5381,15 @@ export interface components {
             /** Results */
             results: components["schemas"]["Standing"][];
         };
+        /** Statistics */
+        Statistics: {
+            unlabelled: components["schemas"]["BySplit"];
+            good: components["schemas"]["BySplit"];
+            defective: components["schemas"]["BySplit"];
+            ranges: components["schemas"]["Ranges"];
+            /** Classes */
+            classes: components["schemas"]["ClassStatistics"][];
+        };
         /** StepTables */
         StepTables: {
             /**
@@ -4744,6 +5439,19 @@ export interface components {
              * @default 0
              */
             score?: number;
+        };
+        /** Tagging */
+        TaggingRequest: {
+            /** Ids */
+            ids: number[];
+            /** Class Id */
+            class_id: number;
+            /**
+             * Present
+             * @description False removes the tag.
+             * @default true
+             */
+            present?: boolean;
         };
         /**
          * Tally
@@ -4905,6 +5613,14 @@ export interface components {
             label: string;
             figures: components["schemas"]["ModelFigures"];
         };
+        /** Undoing */
+        UndoingRequest: {
+            /** Revisions */
+            revisions: [
+                number,
+                number
+            ][];
+        };
         Upload: {
             readonly id: number;
             name: string;
@@ -4917,6 +5633,96 @@ export interface components {
         UploadRequest: {
             name: string;
             size: number;
+        };
+        /** VersionClass */
+        VersionClass: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+            /** Defect */
+            defect: boolean;
+            images: components["schemas"]["SplitCounts"];
+        };
+        /** VersionItemJson */
+        VersionItemJson: {
+            /**
+             * Labelled
+             * @description Labelled without shapes or tags means a good part.
+             */
+            labelled: boolean;
+            /** Revision */
+            revision: number;
+            /** Shapes */
+            shapes: (components["schemas"]["BoxJson"] | components["schemas"]["PointsJson"] | components["schemas"]["CircleJson"] | components["schemas"]["EllipseJson"] | components["schemas"]["MaskJson"])[];
+            /** Tags */
+            tags: components["schemas"]["TagJson"][];
+            /** Attributes */
+            attributes: {
+                [key: string]: unknown;
+            };
+            /**
+             * Image
+             * @description For an augmented copy, its source.
+             */
+            image: number;
+            /** Name */
+            name: string;
+            /** Size */
+            size: [
+                number,
+                number
+            ];
+            /**
+             * Split
+             * @enum {string}
+             */
+            split: "train" | "val" | "test";
+            /** Augmented */
+            augmented: boolean;
+            /** Picture */
+            picture: string;
+        };
+        /** VersionList */
+        VersionList: {
+            /** Results */
+            results: components["schemas"]["VersionSummary"][];
+        };
+        /** VersionSummary */
+        VersionSummary: {
+            /** Id */
+            id: number;
+            /** Number */
+            number: number;
+            /** Note */
+            note: string;
+            /** Approved Only */
+            approved_only: boolean;
+            /**
+             * Parent
+             * @description The number of the version that this one augments.
+             */
+            parent: number | null;
+            /** Augmentation */
+            augmentation: {
+                [key: string]: unknown;
+            } | null;
+            /** Creator */
+            creator: string | null;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            images: components["schemas"]["SplitCounts"];
+            good: components["schemas"]["SplitCounts"];
+            /**
+             * Classes
+             * @description As they were named then.
+             */
+            classes: components["schemas"]["VersionClass"][];
         };
         /** WeakestClass */
         WeakestClass: {
@@ -5037,6 +5843,76 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Account"];
+                };
+            };
+        };
+    };
+    classes_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    classes_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedNewClassRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Class"];
+                };
+            };
+        };
+    };
+    classes_merge_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MergeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Class"];
                 };
             };
         };
@@ -6319,6 +7195,280 @@ export interface operations {
             };
         };
     };
+    projects_bulk_bin_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SelectionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOutcome"];
+                };
+            };
+        };
+    };
+    projects_bulk_defects_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DefectChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOutcome"];
+                };
+            };
+        };
+    };
+    projects_bulk_delete_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SelectionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOutcome"];
+                };
+            };
+        };
+    };
+    projects_bulk_good_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SelectionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOutcome"];
+                };
+            };
+        };
+    };
+    projects_bulk_group_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GroupChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOutcome"];
+                };
+            };
+        };
+    };
+    projects_bulk_join_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JoiningRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOutcome"];
+                };
+            };
+        };
+    };
+    projects_bulk_restore_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SelectionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOutcome"];
+                };
+            };
+        };
+    };
+    projects_bulk_split_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SplitChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOutcome"];
+                };
+            };
+        };
+    };
+    projects_bulk_tag_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaggingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOutcome"];
+                };
+            };
+        };
+    };
+    projects_bulk_undo_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UndoingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOutcome"];
+                };
+            };
+        };
+    };
+    projects_class_examples_retrieve: {
+        parameters: {
+            query: {
+                class_id: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cards"];
+                };
+            };
+        };
+    };
     projects_classes_list: {
         parameters: {
             query?: never;
@@ -6655,6 +7805,48 @@ export interface operations {
             };
         };
     };
+    projects_duplicates_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Duplicates"];
+                };
+            };
+        };
+    };
+    projects_duplicates_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
     projects_evaluations_create: {
         parameters: {
             query?: never;
@@ -6726,6 +7918,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    projects_filter_choices_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FilterChoices"];
                 };
             };
         };
@@ -7268,6 +8481,27 @@ export interface operations {
             };
         };
     };
+    projects_statistics_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Statistics"];
+                };
+            };
+        };
+    };
     projects_sweeps_create: {
         parameters: {
             query?: never;
@@ -7335,6 +8569,60 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Upload"];
+                };
+            };
+        };
+    };
+    versions_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionList"];
+                };
+            };
+        };
+    };
+    projects_versions_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewVersionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionSummary"];
+                };
+            };
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionSummary"];
                 };
             };
         };
@@ -7800,6 +9088,164 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    version_items_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionItemJson"];
+                };
+            };
+        };
+    };
+    version_items_picture_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+        };
+    };
+    version_items_thumbnail_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+        };
+    };
+    versions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionSummary"];
+                };
+            };
+        };
+    };
+    versions_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    versions_item_cards_retrieve: {
+        parameters: {
+            query: {
+                /** @description Unknown ones are left out. */
+                ids: number[];
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cards"];
+                };
+            };
+        };
+    };
+    versions_item_ids_retrieve: {
+        parameters: {
+            query?: {
+                /** @description As the version names it. */
+                class?: string;
+                /**
+                 * @description * `train` - train
+                 *     * `val` - val
+                 *     * `test` - test
+                 */
+                split?: "train" | "val" | "test";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdList"];
+                };
             };
         };
     };
