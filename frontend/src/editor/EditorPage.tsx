@@ -9,6 +9,7 @@ import { Cover } from "./components/Cover";
 import { Dialogs } from "./components/Dialogs";
 import { Header } from "./components/Header";
 import { Notices } from "./components/Notices";
+import { Review } from "./components/Review";
 import { ShapeList } from "./components/ShapeList";
 import { StatusLine } from "./components/StatusLine";
 import { Toolbar } from "./components/Toolbar";
@@ -27,6 +28,7 @@ export function EditorPage() {
 
 // These follow the editor's state by themselves, and need not render again with each image's address.
 const Parts = {
+  Review: memo(Review),
   Toolbar: memo(Toolbar),
   ClassPanel: memo(ClassPanel),
   ShapeList: memo(ShapeList),
@@ -68,6 +70,7 @@ function Workbench({ imageId }: { imageId: number }) {
         </main>
         <Parts.StatusLine />
         <aside className={css.side}>
+          <Parts.Review />
           <Parts.ClassPanel searchBox={searchBox} />
           <Parts.ShapeList />
         </aside>

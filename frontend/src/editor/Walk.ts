@@ -1,19 +1,11 @@
 import type { Shape } from "@/shapes/types";
+import type { useWorkflow } from "@/teams/workflow";
 import type { Editor, Sheet } from "./Editor";
 import { failureOf } from "./saving/api";
 import type { Outbox } from "./saving/Outbox";
 import { Trail, type Direction } from "./Trail";
 import type { CanvasView } from "./view/CanvasView";
 import { openPicture } from "./view/pictures";
-
-/** What the page around the editor provides. */
-export type Surroundings = {
-  navigate(imageId: number): Promise<void>;
-  /** Submits or approves the revision, as the user's role implies. It rejects if the server refuses. */
-  handIn(revision: number): Promise<void>;
-  /** Present while the user works through a queue instead of the list. */
-  takeNext?(): Promise<number | null>;
-};
 
 const FETCHED_AHEAD = 3;
 /** How long going on waits for a save. */
@@ -24,7 +16,9 @@ const ROUTING_DELAY_MS = 40;
 /** The way from image to image. */
 export class Walk {
   trail = new Trail();
-  surroundings?: Surroundings;
+  /** Puts an image in the page's address. */
+  navigate?: (imageId: number) => Promise<void>;
+  workflow?: ReturnType<typeof useWorkflow>;
   private confirming = false;
   /** The image that the walk has reached and the address has not. */
   private ahead: number | null = null;
@@ -46,41 +40,41 @@ export class Walk {
     else this.enter(direction, to);
   }
 
-  /** Hands the image in and goes on, unless there turns out to be something that the user has not seen. */
+  /** Hands the image in and goes on. Without the server it only goes on, and says so. */
   async confirm(): Promise<void> {
-    const { sheet } = this.editor.state;
-    const { handIn } = this.surroundings ?? {};
-    if (!sheet || this.confirming) return;
+    const { editor, workflow } = this;
+    const draft = editor.state.sheet?.draft;
+    if (!draft || this.confirming) return;
     this.confirming = true;
     try {
-      const { news } = sheet.draft.state;
+      const { news } = draft.state;
       const revision = await this.ensureSaved();
-      if (sheet.draft.state.news !== news) return;
-      if (revision !== null) await handIn?.(revision);
-      if (this.editor.state.imageId === sheet.draft.image.id) await this.onward();
-      if (revision === null) this.editor.hint("notSaved");
+      if (draft.state.news !== news) return;
+      if (revision !== null) await workflow?.confirm(revision);
+      if (editor.state.imageId === draft.image.id) await this.onward();
+      if (revision === null) editor.hint("notSaved");
     } catch {
       // The workflow has said why it was refused, which may be someone else's save.
-      void sheet.draft.refresh();
+      void draft.refresh();
     } finally {
       this.confirming = false;
     }
   }
 
-  /** The saved revision once the server has every change, or null if it has not. */
+  /** The saved revision; null if changes are unsent, or if saving brought in some that the user has not seen. */
   ensureSaved = async (): Promise<number | null> => {
     const draft = this.editor.state.sheet?.draft;
     if (!draft) return null;
     this.editor.interrupt();
-    if (draft.state.unsent.length)
-      await Promise.race([draft.settle(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
-    return draft.state.unsent.length ? null : draft.state.saved.revision;
+    const { unsent, news } = draft.state;
+    if (unsent.length) await Promise.race([draft.settle(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+    return draft.state.unsent.length || draft.state.news !== news ? null : draft.state.saved.revision;
   };
 
   /** To the next image of the queue, or else of the list. */
   onward = async (): Promise<void> => {
-    if (!this.surroundings?.takeNext) return this.go("next");
-    const to = await this.surroundings.takeNext();
+    if (!this.workflow?.takeNext) return this.go("next");
+    const to = await this.workflow.takeNext().catch(() => null); // it has said why
     if (to !== null) this.enter("next", to);
   };
 
@@ -113,7 +107,7 @@ export class Walk {
     this.ahead = to;
     this.open(to);
     const catchUp = async () => {
-      if (this.editor.state.imageId === to) await this.surroundings?.navigate(to);
+      if (this.editor.state.imageId === to) await this.navigate?.(to);
       if (this.ahead === to) this.ahead = null;
     };
     // The image is drawn first, since routing takes longer than drawing.

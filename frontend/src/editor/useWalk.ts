@@ -15,12 +15,9 @@ export const ROUTE = "/projects/$projectId/images/$imageId";
 export function useWalk({ editor, walk }: Context, imageId: number): string {
   const [{ id: projectId }, navigate, filters] = [useProject(), useNavigate(), useSearch({ from: ROUTE })];
   useEffect(() => {
-    walk.surroundings = {
-      handIn: async () => {},
-      // Replacing keeps the browser's Back button a way out of the editor.
-      navigate: (to) => navigate({ to: ROUTE, params: { projectId, imageId: to }, search: true, replace: true }),
-    };
-  });
+    // Replacing keeps the browser's Back button a way out of the editor.
+    walk.navigate = (to) => navigate({ to: ROUTE, params: { projectId, imageId: to }, search: true, replace: true });
+  }, [walk, navigate, projectId]);
 
   useEffect(() => walk.follow(imageId), [walk, imageId]);
   useEffect(() => () => editor.close(), [editor]);

@@ -1,11 +1,37 @@
-import { Text } from "@mantine/core";
+import { SimpleGrid, Text } from "@mantine/core";
+import { useMemo } from "react";
+import { api } from "@/api/client";
+import { useProject } from "@/app/session";
+import { coloursOf, Overlay } from "@/components/Overlay";
+import { text } from "@/text";
 import type { LabelClass } from "../Editor";
 
-/** What a class means, so that people label alike. */
+const EXAMPLES = 6;
+
+/** What a class means and looks like, so that people label alike. */
 export function ClassGuide({ entry }: { entry: LabelClass }) {
+  const params = { path: { id: useProject().id }, query: { class_id: entry.id, limit: EXAMPLES } };
+  const { data } = api.useQuery("get", "/api/projects/{id}/class-examples/", { params }, { staleTime: 30_000 });
+  const colourOf = useMemo(() => coloursOf([entry]), [entry]);
   return (
-    <Text size="xs" mah={100} style={{ whiteSpace: "pre-line", overflowY: "auto" }}>
-      {entry.description}
-    </Text>
+    <>
+      {entry.description && (
+        <Text size="xs" mah={100} style={{ whiteSpace: "pre-line", overflowY: "auto" }}>
+          {entry.description}
+        </Text>
+      )}
+      <SimpleGrid cols={3} spacing={4} verticalSpacing={4}>
+        {data?.results.map(({ id, picture, size, shapes }) => (
+          <Overlay
+            key={id}
+            src={picture}
+            alt={text.editor.classes.example(entry.name)}
+            size={size}
+            shapes={shapes}
+            colourOf={colourOf}
+          />
+        ))}
+      </SimpleGrid>
+    </>
   );
 }
