@@ -67,7 +67,7 @@ def decode(data: bytes, at_least: Size | None = None) -> Pixels:
         if at_least:
             image.draft(None, (max(at_least),) * 2)
         pixels = _pixels(image, data, info)
-    # Both decoders turn a TIFF themselves.
+    # The decoders turn a TIFF themselves.
     return pixels if info.format == "tiff" else upright(pixels, info.orientation)
 
 
@@ -94,15 +94,14 @@ def _describe(image: Image.Image, data: bytes) -> ImageInfo:
 
 def _orientation(image: Image.Image) -> int:
     """What browsers go by. `getexif` would decode a whole PNG, and also heed XMP."""
-    if image.format == "TIFF":
-        value = image.getexif().get(ExifTags.Base.Orientation)
-    elif "exif" in image.info:
-        exif = Image.Exif()
-        with suppress(*_DAMAGE):
+    value = None
+    with suppress(*_DAMAGE):
+        if image.format == "TIFF":
+            value = image.getexif().get(ExifTags.Base.Orientation)
+        elif "exif" in image.info:
+            exif = Image.Exif()
             exif.load(image.info["exif"])
-        value = exif.get(ExifTags.Base.Orientation)
-    else:
-        return 1
+            value = exif.get(ExifTags.Base.Orientation)
     return value if isinstance(value, int) and 1 <= value <= 8 else 1
 
 
@@ -118,7 +117,7 @@ def _looks_whole(image: Any, data: bytes) -> bool:
         case "BMP":
             tile = image.tile[0]
             return tile.codec_name == "raw" and len(data) >= tile.offset + tile.args[1] * image.height
-        case "TIFF":
+        case "TIFF" if not _in_planes(image):
             tags, names = image.tag_v2, ExifTags.Base
             starts = tags.get(names.StripOffsets) or tags.get(names.TileOffsets) or ()
             lengths = tags.get(names.StripByteCounts) or tags.get(names.TileByteCounts) or ()
@@ -126,6 +125,10 @@ def _looks_whole(image: Any, data: bytes) -> bool:
         case "WEBP":
             return len(data) >= 8 + int.from_bytes(data[4:8], "little")
     return False
+
+
+def _in_planes(image: Any) -> bool:
+    return image.format == "TIFF" and image.tag_v2.get(ExifTags.Base.PlanarConfiguration) == 2
 
 
 def _pixels(image: Image.Image, data: bytes, info: ImageInfo) -> Pixels:
@@ -136,6 +139,13 @@ def _pixels(image: Image.Image, data: bytes, info: ImageInfo) -> Pixels:
         mode = "L" if info.channels == 1 else "RGB"
         image.info.pop("transparency", None)
         return np.asarray(image if image.mode == mode else image.convert(mode))
+    if _in_planes(image):
+        import tifffile  # OpenCV reads these as noise
+
+        try:
+            return upright(np.moveaxis(tifffile.imread(io.BytesIO(data), key=0)[:3], 0, 2), info.orientation)
+        except Exception as error:  # each of its codecs raises its own
+            raise ImageError(f"this 16-bit TIFF in planes cannot be read ({error})") from None
     import cv2  # only for 16-bit colour, which Pillow would cut to 8 bits
 
     pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)

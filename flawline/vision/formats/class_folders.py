@@ -30,11 +30,13 @@ def good_names(classes: Collection[str]) -> set[str]:
     words = {name: _words(name) for name in classes}
     shared = set.intersection(*map(set, words.values())) if len(words) > 1 else set()
     shared -= {"not", "no", "non"}
-    return {
-        name
-        for name, own in words.items()
-        if _GOOD.fullmatch("".join(own)) or _GOOD.fullmatch("".join(word for word in own if word not in shared))
-    }
+    good = set()
+    for name, own in words.items():
+        rest = "".join(word for word in own if word not in shared)
+        # normal_crack and free_edge are defects.
+        if _GOOD.fullmatch("".join(own)) or rest in ("ok", "good") or (own[-1:] == [rest] and _GOOD.fullmatch(rest)):
+            good.add(name)
+    return good
 
 
 def survey_all(survey: Survey) -> None:
@@ -66,7 +68,10 @@ def _classes_of_folders(survey: Survey, folders: set[str], chosen: set[str]) -> 
         return {}
     paths = {folder: list(filter(_says_something, folder.split("/"))) for folder in folders}
     parts = {part for path in paths.values() for part in path}
-    skipped = set() if forced else {part for part in _occasions(parts) if part.lower() not in chosen}
+    # A folder that holds everything is the name of the data set.
+    wrappers = parts.intersection(*paths.values())
+    skipped = _occasions(parts) | (wrappers - good_names(wrappers))
+    skipped = set() if forced else {part for part in skipped if names.fold(part) not in chosen}
     found = {}
     for folder, path in paths.items():
         if survey.options.group_by_folder and len(path) > 1:

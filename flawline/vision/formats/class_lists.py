@@ -56,7 +56,9 @@ class ClassLists:
 def read_list(file: str, content: str) -> ClassList | None:
     if names.suffix_of(file) in (".yaml", ".yml"):
         return _read_yaml(file, content)
-    lines = [line.strip() for line in content.splitlines() if not line.startswith("# ")]
+    lines = [line.strip() for line in content.splitlines()]
+    if file.lower().endswith("labelmap.txt"):
+        lines = [line for line in lines if not line.startswith("#")]
     lines = lines[1:] if lines[:1] == ["__ignore__"] else lines  # LabelMe numbers it -1
     coloured = {index: match for index, line in enumerate(lines) if (match := _COLOURED.fullmatch(line))}
     return ClassList(
@@ -72,7 +74,9 @@ def _read_yaml(file: str, content: str) -> ClassList | None:
     import yaml  # slow to load, and few data sets need it
 
     try:
-        document = yaml.load(content, yaml.BaseLoader)  # all text, so that a class called No stays one
+        document = yaml.load(
+            content.replace("\xa0", " ").expandtabs(2), yaml.BaseLoader
+        )  # all text, so that a class called No stays one
     except yaml.YAMLError as error:
         raise FormatError(f"not valid YAML ({' '.join(str(error).split())})") from None
     if not isinstance(document, dict) or "names" not in document:

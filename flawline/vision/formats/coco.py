@@ -58,8 +58,8 @@ def survey_file(survey: Survey, file: str, document: text.Document) -> None:
         elif not annotations and stray and (stray[0] == "" or len(stray) == len(by_image)):
             doubt = "it has no annotations, but may own those that name no image"
         with survey.reporting(file):
-            image = survey.pairing.by_path(file, text.parse(raw)["file_name"])
-            survey.claim(image, Claim("coco", file, _read, _Entry(raw, annotations, categories, doubt)))
+            path, entry = text.parse(raw)["file_name"], _Entry(raw, annotations, categories, doubt)
+            survey.claim(survey.pairing.by_path(file, path), Claim("coco", file, _read, entry, path))
 
 
 def id_of(value: Any) -> str:

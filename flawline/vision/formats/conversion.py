@@ -26,8 +26,8 @@ def nearest(shape: Shape, kinds: Collection[Kind], size: Size) -> list[Shape]:
 
 
 def _with_area(bbox: Box, size: Size) -> Box:
-    """A point or a level line gets a box one pixel thick."""
-    x0, y0, x1, y1 = bbox
+    """The part inside the image. A point or a level line gets a box one pixel thick."""
+    x0, y0, x1, y1 = max(bbox[0], 0), max(bbox[1], 0), min(bbox[2], size[0]), min(bbox[3], size[1])
     if x1 - x0 < 1:
         x0 = max(0, min(x0, size[0] - 1))
         x1 = x0 + 1

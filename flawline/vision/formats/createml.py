@@ -23,21 +23,26 @@ def recognises(document: list[msgspec.Raw]) -> bool:
 
 def survey_file(survey: Survey, file: str, document: list[msgspec.Raw]) -> None:
     survey.has_label_files = True
+    if len(document) == 1:  # LabelImg's file for one image; it is read again rather than kept
+        try:
+            image = survey.pairing.by_stem(file, hint=lambda: _path(document[0]))
+        except NoImage:
+            image = survey.pairing.by_path(file, _path(document[0]))
+        survey.claim(image, Claim("createml", file, _read))
+        return
     for position, raw in enumerate(document, 1):
         with survey.reporting(file, f"entry {position}"):
-            entry = text.parse(raw)
-            path = next((entry[key] for key in _IMAGE_KEYS if key in entry), None) or entry["image"]
-            try:
-                image = survey.pairing.by_path(file, path)
-            except NoImage:
-                if len(document) > 1:
-                    raise
-                image = survey.pairing.by_stem(file)  # renamed together with its image
-            survey.claim(image, Claim("createml", file, _read, raw))
+            path = _path(raw)
+            survey.claim(survey.pairing.by_path(file, path), Claim("createml", file, _read, raw, path))
+
+
+def _path(raw: msgspec.Raw) -> str:
+    entry = text.parse(raw)
+    return next((entry[key] for key in _IMAGE_KEYS if key in entry), None) or entry["image"]
 
 
 def _read(survey: Survey, claim: Claim, draft: Draft) -> None:
-    entry = text.parse(claim.entry)
+    entry = text.parse(claim.entry) if claim.entry else text.parse(text.as_json(survey.files.text(claim.file)))[0]
     draft.add_each(text.listed(entry["annotation"] if "annotation" in entry else entry["annotations"]), _box)
 
 

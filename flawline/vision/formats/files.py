@@ -3,18 +3,18 @@
 import io
 import lzma
 import os
+import re
 import stat
-import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
 from flawline.vision.formats import names, text
 from flawline.vision.formats.report import ReadReport
-from flawline.vision.formats.text import FormatError
+from flawline.vision.formats.text import CODE_PAGES, FormatError
 from flawline.vision.samples import MAX_IMAGE_NAME
 
 MAX_FILES = 1_000_000
@@ -25,6 +25,7 @@ MAX_ZIP_RATIO = 200  # applies past FREE_ZIP_BYTES, since masks pack a thousandf
 FREE_ZIP_BYTES = 4 * 2**30
 
 _SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin", "@eadir", "system volume information"}
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")  # how Python shows the bytes of such a file name
 _UTF8_NAME = 0x800
 _UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _Member = tuple[zipfile.ZipFile, zipfile.ZipInfo]
@@ -41,7 +42,7 @@ class Files(ExitStack):
 
     def add_folder(self, root: Path, inside: str = "", deep: bool = True) -> None:
         self.root = root
-        seen, waiting = set(), [inside]
+        seen, waiting, foreign = set(), [inside], []
         while waiting:
             folder = waiting.pop()
             try:
@@ -55,24 +56,27 @@ class Files(ExitStack):
                             continue
                         if entry.is_dir():
                             waiting += [name] if deep else []
-                        elif entry.is_file():
-                            self._add_file(name)
-                        else:
+                        elif not entry.is_file():
                             self.report.problem(name, "not a file, or a link to one that is missing")
+                        elif _NOT_UTF8.search(name):
+                            foreign.append(name)
+                        else:
+                            self._add(proper := names.composed(name), None if proper == name else root / name)
             except OSError as error:
                 self.report.problem(folder or root.name, f"the folder cannot be read ({error.strerror})")
+        for name, proper in zip(foreign, self._decode_names(map(os.fsencode, foreign), "file names"), strict=True):
+            self._add(names.composed(proper), root / name)
 
-    def _add_file(self, name: str) -> None:
-        proper = names.composed(name)
-        self._add(proper, None if proper == name else self.root / name)
+    def _decode_names(self, encoded: Iterable[bytes], title: str) -> list[str]:
+        """All at once, since one name is too short to tell its encoding."""
+        joined = b"\n".join(name.replace(b"\n", b"\r") for name in encoded)
+        return self.decode(joined, title, text.ZIP_CODE_PAGES).split("\n") if joined else []
 
     def _add(self, name: str, place: _Member | Path | None) -> None:
         if len(self.places) >= MAX_FILES:
             raise FormatError(f"An import takes at most {MAX_FILES:,} files. Import the folders one by one.")
-        if len(name) > MAX_IMAGE_NAME:
-            self.report.problem(name, f"the name is longer than {MAX_IMAGE_NAME} characters")
-        elif any(unicodedata.category(letter) in ("Cc", "Cs") for letter in ("" if name.isprintable() else name)):
-            self.report.problem(name, "the name holds control characters or is not UTF-8; rename the file")
+        if not names.is_proper(name):
+            self.report.problem(name, f"the name has control characters, or over {MAX_IMAGE_NAME} letters")
         elif name in self.places:
             self.report.problem(name, "a second file has this name, and was left out")
         else:
@@ -129,11 +133,10 @@ class Files(ExitStack):
                 f"the zip unpacks to over {FREE_ZIP_BYTES >> 30} GB and over {MAX_ZIP_RATIO} times its own size"
             )
         self._unpacked = unpacked
-        if old := [info for info in infos if not (info.flag_bits & _UTF8_NAME or info.filename.isascii())]:
-            # Names are too short to tell their encoding one by one.
-            decoded = self.decode("\n".join(info.filename.replace("\n", "\r") for info in old).encode("cp437"), title)
-            for info, name in zip(old, decoded.split("\n"), strict=False):
-                info.filename = name
+        old = [info for info in infos if not (info.flag_bits & _UTF8_NAME or info.filename.isascii())]
+        decoded = self._decode_names((info.filename.encode("cp437", "replace") for info in old), title)
+        for info, name in zip(old, decoded, strict=False):
+            info.filename = name
         members = []
         for info in infos:
             parts = [part for part in info.filename.replace("\\", "/").split("/") if part not in ("", ".")]
@@ -176,8 +179,8 @@ class Files(ExitStack):
     def text(self, name: str) -> str:
         return self.decode(self.read(name, MAX_LABEL_BYTES), name)
 
-    def decode(self, data: bytes, name: str) -> str:
-        decoded, encoding = text.decode(data, self.encoding)
+    def decode(self, data: bytes, name: str, likely: tuple[str, ...] = CODE_PAGES) -> str:
+        decoded, encoding = text.decode(data, self.encoding, likely)
         if encoding != "utf_8":
             self.report.encodings.setdefault(encoding.replace("_", "-"), name)
         return decoded

@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -29,25 +30,17 @@ def recognises(document: text.Document) -> bool:
 def survey_file(survey: Survey, file: str, document: text.Document) -> None:
     survey.has_label_files = True
     path = (text.parse(document.get("imagePath", "null")) or "").replace("\\", "/")
-    by_stem, by_path = (
-        partial(survey.pairing.by_stem, file, hint=lambda: path),
-        partial(survey.pairing.by_path, file, path),
-    )
+    by_stem = partial(survey.pairing.by_stem, file, hint=lambda: path)
+    by_path = partial(survey.pairing.by_path, file, path)
+    embedded = [partial(_embed, survey, file, path)] if text.parse(document.get("imageData", "null")) else []
     # Files that were renamed together keep a stale imagePath.
-    first, second = (by_path, by_stem) if names.stem_of(path) == names.stem_of(file) else (by_stem, by_path)
-    try:
-        image = first()
-    except NoImage:
-        if text.parse(document.get("imageData", "null")) and first is by_stem:
-            image = _embed(survey, file, path)
-        else:
-            try:
-                image = second()
-            except NoImage:
-                if not text.parse(document.get("imageData", "null")):
-                    raise
-                image = _embed(survey, file, path)
-    survey.claim(image, Claim("labelme", file, _read))
+    ways = (
+        [by_path, by_stem, *embedded] if names.stem_of(path) == names.stem_of(file) else [by_stem, by_path, *embedded]
+    )
+    for way in ways:
+        with suppress(NoImage):
+            return survey.claim(way(), Claim("labelme", file, _read))
+    raise NoImage(f"its image {path} was not found")
 
 
 def _embed(survey: Survey, file: str, path: str) -> str:
@@ -63,7 +56,7 @@ def _embed(survey: Survey, file: str, path: str) -> str:
 
 
 def _load(survey: Survey, file: str) -> dict[str, Any]:
-    return text.parse(survey.files.text(file))
+    return text.parse(text.as_json(survey.files.text(file)))
 
 
 def _read(survey: Survey, claim: Claim, draft: Draft) -> None:

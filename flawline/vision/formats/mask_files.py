@@ -31,7 +31,7 @@ class MaskFile(NamedTuple):
 
 def survey_all(survey: Survey) -> None:
     survey.images -= {name for name in survey.images if _BY_PRODUCT.search(name)}
-    groups = {sign: _those_like_masks(survey, files) for sign, files in _suspects(survey).items()}
+    groups = {sign: _those_like_masks(survey, files, sign) for sign, files in _suspects(survey).items()}
     if not any(groups.values()):
         return
     pairing = Pairing(survey.images.difference(*groups.values()), survey.known)
@@ -47,7 +47,7 @@ def survey_all(survey: Survey) -> None:
         # Black and white pictures that have no image to belong to are images themselves.
         if sign == "twin":
             survey.images -= set(files).difference(file for file, _ in orphans)
-        elif sign == "folder" or len(orphans) < len(files):
+        elif len(orphans) < len(files) or any(map(names.SURE_MASK_FOLDER.search, files)):
             survey.images.difference_update(files)
             for file, problem in orphans:
                 survey.report.problem(file, problem)
@@ -92,25 +92,31 @@ def _below_mask_folder(folder: str) -> list[str] | None:
     return None
 
 
-def _those_like_masks(survey: Survey, files: list[str]) -> list[str]:
+def _those_like_masks(survey: Survey, files: list[str], sign: str) -> list[str]:
     """Looks at a sample of each folder, and at every file only where the sample disagrees."""
     by_folder = defaultdict(list)
     for file in sorted(files):
         by_folder[names.folder_of(file)].append(file)
     masks = []
     for group in by_folder.values():
-        verdicts = {file: _is_like_mask(survey, file) for file in group[:: len(group) // _SAMPLE + 1]}
+        verdicts = {file: _is_like_mask(survey, file, sign) for file in group[:: len(group) // _SAMPLE + 1]}
         if all(verdicts.values()):
             masks += group
         elif any(verdicts.values()):
-            masks += [file for file in group if (verdicts[file] if file in verdicts else _is_like_mask(survey, file))]
+            masks += [
+                file for file in group if (verdicts[file] if file in verdicts else _is_like_mask(survey, file, sign))
+            ]
     return masks
 
 
-def _is_like_mask(survey: Survey, file: str) -> bool:
+def _is_like_mask(survey: Survey, file: str, sign: str) -> bool:
     try:
         with images.opened(survey.files.read(file)) as image:
             image = image.convert("I") if image.mode.startswith("I") else image
+            shades = image.histogram() if image.mode == "P" else image.convert("L").histogram()
+            # A name that says nothing needs more from the content: a black background, unless all is white.
+            if sign == "twin" and not shades[0] and shades[255] < sum(shades):
+                return False
             if image.getcolors(FEW_COLOURS):
                 return True
             shades = image.convert("L").histogram()

@@ -15,7 +15,7 @@ from flawline.vision.formats.draft import Draft
 from flawline.vision.formats.mask_files import FEW_COLOURS, MaskFile, is_black_and_white
 from flawline.vision.formats.survey import Survey
 from flawline.vision.formats.text import FormatError
-from flawline.vision.formats.writer import Writer
+from flawline.vision.formats.writer import Writer, is_inside
 from flawline.vision.samples import Labels, Sample
 from flawline.vision.shapes import Shape, Size
 
@@ -58,6 +58,8 @@ def _read_one(survey: Survey, mask: MaskFile, only_class: str, draft: Draft) -> 
     listed = mask.classes.names if mask.classes else {}
     if not present:
         return
+    # Where classes are shades spread from dark to white, white is one of them.
+    ignore = _IGNORE if colours or listed or present[0] < 32 else 0
     if not colours and (lossy or _is_binary(values, present, listed)):
         if present[-1] < 128 or (len(present) > FEW_COLOURS and not is_black_and_white(counts.tolist())):
             raise FormatError("it is not a mask: it is neither black and white nor a map of class numbers")
@@ -65,14 +67,14 @@ def _read_one(survey: Survey, mask: MaskFile, only_class: str, draft: Draft) -> 
     elif present == [_IGNORE] and _IGNORE not in listed:
         raise FormatError("it marks nothing but an area to ignore")
     elif only_class and not listed:
-        layers = {only_class: (values != 0) & (values != _IGNORE)}
+        layers = {only_class: (values != 0) & (values != ignore)}
     else:
         layers = {}
         for value in present:
-            if value in listed or (not mask.classes and value != _IGNORE):
+            if value in listed or (not mask.classes and value != ignore):
                 label = listed.get(value) or colours.get(value) or ("" if value == 1 else f"class {value}")
                 layers[label] = (values == value) | layers.get(label, False)
-            elif mask.classes and value != _IGNORE:
+            elif mask.classes and value != ignore:
                 draft.faults.append(f"the value {colours.get(value) or value} is not in {mask.classes.file}")
     for label, bitmap in layers.items():
         for shape in raster.regions(label, bitmap, _MAX_REGIONS):
@@ -144,6 +146,9 @@ def _colour_values(rgb: _Values, classes: ClassList | None) -> tuple[_Values, di
 
 class MaskWriter(Writer):
     kinds = ("mask",)
+
+    def holds(self, shape: Shape, size: Size) -> bool:
+        return shape.kind == "mask" and is_inside(shape, size)
 
     def convert(self, shape: Shape, size: Size) -> list[Shape]:
         return list(filter(None, [raster.mask_from_bitmap(shape.label, *raster.rasterise(shape, size))]))

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from flawline.vision.images import SUFFIXES
-from flawline.vision.samples import Split
+from flawline.vision.samples import MAX_IMAGE_NAME, Split
 
 _IMAGES = r"images?|imgs?|pics?|pictures?|photos?"
 _MASKS = r"masks?|ground[ _-]?truths?|gts?"
@@ -14,6 +14,7 @@ MASK_FOLDER = re.compile(
     rf"(.*[ _-])?({_MASKS}|labels?|annotations?)([ _-](png|dir))?|segmentation(class(png|aug|raw)?|s)?|seg|ann(_dir)?"
 )
 PLAIN_FOLDER = re.compile(r"data(set)?|xmls?|txts?|jsons?|annos?|unlabell?ed|unsplit|img_dir|标注|标签|\.*")
+SURE_MASK_FOLDER = re.compile(rf"(^|/)({_MASKS}|segmentationclass)(/|$)", re.IGNORECASE)
 _KIND_AT_END = re.compile(rf"[ _-]({_IMAGES}|{_MASKS}|labels?|annotations?|xmls?)$", re.IGNORECASE)
 _SPLIT = re.compile(
     rf"(?:(train)(?:ing|[ _-]?val)?|(val)(?:id|idation)?|(test)(?:ing)?)[ _-]?(?:20\d\d|set|data|{_IMAGES})?"
@@ -41,6 +42,12 @@ def is_image(name: str) -> bool:
     return suffix_of(name) in SUFFIXES
 
 
+def is_proper(name: str) -> bool:
+    """Whether an image may have this name."""
+    printable = name.isprintable() or all(unicodedata.category(letter) not in ("Cc", "Cs") for letter in name)
+    return printable and len(name) <= MAX_IMAGE_NAME and {"", ".", ".."}.isdisjoint(name.split("/"))
+
+
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
@@ -65,7 +72,7 @@ def split_named(word: str) -> Split | None:
     return match[match.lastindex or 0] if match else None  # type: ignore[return-value]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**16)
 def telling_parts(folder: str) -> tuple[str, ...]:
     """A folder's path without the parts, such as `images` and `labels`, that only say what kind of file is there."""
     parts = (_KIND_AT_END.sub("", part) for part in folder.split("/"))
@@ -73,6 +80,6 @@ def telling_parts(folder: str) -> tuple[str, ...]:
     return tuple(part for part in parts if not any(kind.fullmatch(part.lower()) for kind in kinds))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**16)
 def split_of_folder(folder: str) -> Split | None:
     return next(filter(None, map(split_named, reversed(telling_parts(folder)))), None)

@@ -29,8 +29,8 @@ def recognises(document: text.Document) -> bool:
 
 
 def survey_file(survey: Survey, file: str, document: text.Document) -> None:
-    if "version" in document and (version := text.parse(document["version"])) > VERSION:
-        raise FormatError(f"it has format version {version}; update Flawline to read it")
+    if "version" in document and (version := text.number(text.parse(document["version"]))) > VERSION:
+        raise FormatError(f"it has format version {version:g}; update Flawline to read it")
     for entry in text.parse(document["classes"]) if "classes" in document else ():
         with survey.reporting(file, "classes"):
             spec = msgspec.convert(entry, ClassSpec)
@@ -40,7 +40,10 @@ def survey_file(survey: Survey, file: str, document: text.Document) -> None:
     for name, raw in text.members(document["images"]).items():
         with survey.reporting(file):
             path = text.parse(text.members(raw).get("file", "null")) or name
-            survey.claim(survey.pairing.by_path(file, path), Claim("flawline", file, _read, raw))
+            image = survey.pairing.by_path(file, path)
+            survey.claim(image, Claim("flawline", file, _read, raw, path))
+            if path != name and image.endswith(path) and names.is_proper(original := image[: -len(path)] + name):
+                survey.rename(image, original)
 
 
 def _read(survey: Survey, claim: Claim, draft: Draft) -> None:

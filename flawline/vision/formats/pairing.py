@@ -4,9 +4,13 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from flawline.vision.formats import names
 from flawline.vision.formats.text import FormatError
+
+_CROWD = 32  # images of one stem past which they are indexed by folder: each part may have its top.jpg
+_MOST_ALIKE = 1_000
 
 
 class NoImage(FormatError):
@@ -19,10 +23,14 @@ class Ambiguous(FormatError):
         self.images = images
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**16)
 def _place(folder: str) -> tuple[str, ...]:
     """What `images/train` and `labels/train` have in common."""
     return tuple(names.split_named(part) or names.fold(part) for part in names.telling_parts(folder))
+
+
+def _place_of(image: str) -> tuple[str, ...]:
+    return _place(names.folder_of(image))
 
 
 def _within(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
@@ -38,44 +46,51 @@ def _best(images: list[str], score: Callable[[str], float]) -> list[str]:
     return [image for image, value in zip(images, scores, strict=True) if value == top]
 
 
-def _shared_end(first: str, second: str) -> int:
-    return len(posixpath.commonprefix([names.fold(path).split("/")[::-1] for path in (first, second)]))
+def shared_end(first: str, second: str) -> int:
+    """How many parts at the end of two paths are the same."""
+    ends = (reversed(re.split(r"[/\\]", names.fold(path))) for path in (first, second))
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(*ends, strict=False))))
 
 
 class _Index:
     def __init__(self, images: Iterable[str]) -> None:
         self.by_stem: dict[str, list[str]] = {}
-        self.folders_at: dict[tuple[str, ...], set[str]] = {}
-        self._crowded: dict[str, dict[tuple[str, ...], list[str]]] = {}
+        self.places: set[tuple[str, ...]] = set()
+        self._crowded: dict[str, dict[str, list[str]]] = {}
         for image in images:
-            folder = names.folder_of(image)
             self.by_stem.setdefault(names.fold(names.stem_of(image)), []).append(image)
-            self.folders_at.setdefault(_place(folder), set()).add(folder)
-        self.last_parts = {place[-1] for place in self.folders_at if place}
+            self.places.add(_place_of(image))
+        self.last_parts = {place[-1] for place in self.places if place}
+
+    def below(self, stem: str, place: tuple[str, ...]) -> list[str]:
+        """The images of this stem whose place holds this one."""
+        images = self.by_stem.get(stem, [])
+        if len(images) > _CROWD and place:
+            if stem not in self._crowded:
+                self._crowded[stem] = {}
+                for image in images:
+                    for part in set(_place_of(image)):
+                        self._crowded[stem].setdefault(part, []).append(image)
+            images = min((self._crowded[stem].get(part, []) for part in place), key=len)
+        if len(images) > _MOST_ALIKE:
+            raise Ambiguous(images[:_CROWD])
+        return [image for image in images if _within(place, _place_of(image))]
 
     def at(self, stem: str, place: tuple[str, ...]) -> list[str]:
-        """The images of this stem in this place. Thousands of folders may each hold a `top.jpg`."""
-        images = self.by_stem.get(stem, [])
-        if len(images) < 16:
-            return [image for image in images if _place(names.folder_of(image)) == place]
-        if stem not in self._crowded:
-            self._crowded[stem] = {}
-            for image in images:
-                self._crowded[stem].setdefault(_place(names.folder_of(image)), []).append(image)
-        return self._crowded[stem].get(place, [])
+        if place not in self.places:
+            return []
+        return [image for image in self.below(stem, place) if _place_of(image) == place]
 
     def near(self, stem: str, folder: str) -> list[str]:
         """The images of this stem that labels in `folder` can mean, when none is in the same place."""
         place, images = _place(folder), self.by_stem.get(stem, [])
-        if below := [image for image in images if _within(place, _place(names.folder_of(image)))]:
+        if below := self.below(stem, place):
             return below
-        if place in self.folders_at or (place and place[-1] in self.last_parts):
+        if place in self.places or (place and place[-1] in self.last_parts) or len(images) > _CROWD:
             return []  # the folder has images of its own, and this one is missing from them
-        split = names.split_of_folder(folder)
-        images = [
-            image for image in images if names.split_of_folder(names.folder_of(image)) in (split, None) or not split
-        ]
-        return _best(images, lambda image: len(set(place) & set(_place(names.folder_of(image)))))
+        if split := names.split_of_folder(folder):
+            images = [image for image in images if names.split_of_folder(names.folder_of(image)) in (split, None)]
+        return _best(images, lambda image: len(set(place) & set(_place_of(image))))
 
 
 class Pairing:
@@ -91,7 +106,7 @@ class Pairing:
         stem, place = names.fold(stem), _place(folder)
         found = self._own.at(stem, place) or self._known.at(stem, place) or self._own.near(stem, folder)
         # Labels that come with images are not about a namesake from another import.
-        return found or ([] if place in self._own.folders_at else self._known.near(stem, folder))
+        return found or ([] if place in self._own.places else self._known.near(stem, folder))
 
     def by_stem(self, file: str, stem: str = "", hint: Callable[[], str] = str) -> str:
         """The image of a label file that is named after it. The path that `hint` finds inside breaks ties."""
@@ -102,8 +117,8 @@ class Pairing:
         found = _best(found, lambda image: names.folder_of(image) == folder)
         found = _best(found, lambda image: names.stem_of(image) == stem)
         if len(found) > 1:
-            path = hint().replace("\\", "/")
-            found = _best(found, lambda image: _shared_end(image, path))
+            path = hint()
+            found = _best(found, lambda image: shared_end(image, path))
         return _only(found, stem)
 
     def by_path(self, file: str, path: str, fits: Callable[[str], bool] = bool) -> str:
@@ -126,7 +141,7 @@ class Pairing:
             found = [image for image in found if names.split_of_folder(names.folder_of(image)) in (split, None)] or (
                 [] if split in self._own.last_parts else found
             )
-        found = _best(found, lambda image: _shared_end(image, path))
+        found = _best(found, lambda image: shared_end(image, path))
         found = _best(found, lambda image: names.base_of(image) == base)
         found = _best(found, fits)
         found = _best(found, lambda image: names.fold(names.stem_of(file)) in names.fold(image).split("/"))

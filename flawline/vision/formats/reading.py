@@ -70,7 +70,7 @@ class Dataset:
         if labels is not None:
             self.report.formats[format] = self.report.formats.get(format, 0) + 1
         split, group = splits.place(survey, name, draft)
-        return Found(name, info, data, labels, split, group, partial)
+        return Found(survey.originals.get(name, name), info, data, labels, split, group, partial)
 
     def _read(self, claim: Claim, name: str, info: ImageInfo) -> Draft:
         draft = Draft(name, info, self._survey.class_named)

@@ -70,7 +70,12 @@ class ExportReport(_Report):
 
     def notes(self) -> list[str]:
         """One line for each way in which the export differs from the project."""
-        counts = {f"Shapes changed from {item.source} to {item.target}": item.count for item in self.converted}
+        counts = {
+            f"Shapes changed from {item.source} to {item.target}"
+            if item.source != item.target
+            else f"Shapes of the kind {item.source} cut at the image's edge": item.count
+            for item in self.converted
+        }
         counts |= {f"Not held by this format: {what}": count for what, count in self.lost.items()}
         counts["Unlabelled images, written without labels"] = self.unlabelled
         counts["Defective images written as unlabelled, as the format holds none of their defects"] = self.withheld

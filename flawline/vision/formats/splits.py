@@ -7,6 +7,7 @@ from flawline.vision.formats import names
 from flawline.vision.formats.draft import Draft
 from flawline.vision.formats.pairing import NoImage
 from flawline.vision.formats.survey import Survey
+from flawline.vision.formats.text import tidy
 from flawline.vision.samples import Split
 
 MAX_GROUP_NAME = 200
@@ -50,7 +51,7 @@ def place(survey: Survey, image: str, draft: Draft) -> tuple[Split | None, str]:
     split = survey.splits.get(image) or draft.split
     if split is None and not draft.placed:
         split = names.split_of_folder(folder)
-    return split, group[-MAX_GROUP_NAME:]
+    return split, "".join(filter(str.isprintable, tidy(group)))[-MAX_GROUP_NAME:]
 
 
 @lru_cache(maxsize=8)

@@ -1,6 +1,5 @@
 """The first pass over a data set, in which each format claims the images that it has labels for."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,8 +11,8 @@ from flawline.vision.formats import names
 from flawline.vision.formats.draft import Draft
 from flawline.vision.formats.files import Files
 from flawline.vision.formats.options import ReadOptions
-from flawline.vision.formats.pairing import Ambiguous, NoImage, Pairing
-from flawline.vision.formats.text import MALFORMED, FormatError, cause
+from flawline.vision.formats.pairing import Ambiguous, NoImage, Pairing, shared_end
+from flawline.vision.formats.text import MALFORMED, FormatError, cause, tidy
 from flawline.vision.images import ImageInfo
 from flawline.vision.samples import MAX_CLASS_NAME, MAX_CLASSES, ClassSpec, Split
 
@@ -25,6 +24,7 @@ class Claim(NamedTuple):
     file: str
     read: Callable[["Survey", "Claim", Draft], None]
     entry: Any = None
+    path: str = ""  # what a file with many entries calls the image
 
 
 class Survey:
@@ -41,6 +41,8 @@ class Survey:
         self.groups: dict[str, str] = {}
         self.listed_classes: dict[str, tuple[str, ...]] = {}  # by a table or a folder; empty for a good part
         self.listed_tags: dict[str, list[str]] = {}
+        self.originals: dict[str, str] = {}  # names that an export could not give to files
+        self._original_names: set[str] = set()
         self._class_names: set[str] = set()
 
     @cached_property
@@ -67,6 +69,7 @@ class Survey:
             self.report.problem(file, f"{what}: {cause(error)}" if what else cause(error))
             if isinstance(error, Ambiguous):
                 self.doubtful.update(error.images)
+                self.has_label_files |= names.suffix_of(file) != ".csv"
 
     def report_missing(self, file: str, images: list[str]) -> None:
         if images and self.only in (None, file):
@@ -84,11 +87,25 @@ class Survey:
 
     def claim(self, image: str, claim: Claim) -> None:
         self.has_label_files = True
-        self.claims[image] = (*self.claims.get(image, ()), claim)
+        claims = [*self.claims.get(image, ()), claim]
+        rival = next((other for other in claims if other.file == claim.file and other.path != claim.path), None)
+        if rival:  # of x/a.jpg and y/a.jpg, only one is here
+            worse, better = sorted((rival, claim), key=lambda each: shared_end(image, each.path))
+            if shared_end(image, worse.path) == shared_end(image, better.path):
+                self.doubtful.add(image)
+                raise FormatError(f"{image} was taken for {rival.path}, though it could also be {claim.path}")
+            claims = [other for other in claims if other is not worse]
+            self.report.problem(claim.file, f"its image {worse.path} was not found")
+        self.claims[image] = tuple(claims)
+
+    def rename(self, image: str, original: str) -> None:
+        if original not in self.images and original not in self._original_names:
+            self.originals[image] = original
+            self._original_names.add(original)
 
     def class_named(self, given: str) -> str:
         """The name that a class in the files gets in the project."""
-        name = re.sub(r"[\t\r\n]+", " ", names.composed(given).strip())
+        name = tidy(given)
         if not name:
             self.report.unnamed_shapes += 1
             name = self.options.unnamed_class

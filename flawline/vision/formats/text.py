@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,8 +13,9 @@ import msgspec
 from flawline.errors import UserError
 
 Document = dict[str, msgspec.Raw]
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-_NOT_A_NUMBER = re.compile(r"(?<=[:\[,])\s*-?(NaN|Infinity)(?=\s*[,\]}])")
+CODE_PAGES = ("gb18030", "cp1252")
+ZIP_CODE_PAGES = ("gb18030", "cp850")  # Windows names the files in a zip as DOS did
+_STRING_OR_NAN = re.compile(r'("(?:[^"\\]++|\\.)*+")|NaN|-?Infinity')
 _HEADER_WITHIN = 30  # lines
 csv.field_size_limit(2**24)
 
@@ -36,9 +38,9 @@ def cause(error: Exception) -> str:
     return f"a value is not of the kind that the format needs ({error})"
 
 
-def decode(data: bytes, encoding: str = "") -> tuple[str, str]:
+def decode(data: bytes, encoding: str = "", likely: tuple[str, ...] = CODE_PAGES) -> tuple[str, str]:
     """The text and its encoding. The user's `encoding` takes the place of the likely code pages."""
-    tried = [*ENCODINGS[:2], encoding] if encoding else ENCODINGS
+    tried = ["utf_8", "utf_16", *([encoding] if encoding else likely)]
     # Label files are mostly English markup, so the language of a whole file says nothing about its class names.
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=tried, threshold=100, language_threshold=2, preemptive_behaviour=False
@@ -49,11 +51,17 @@ def decode(data: bytes, encoding: str = "") -> tuple[str, str]:
     return str(match), match.encoding
 
 
-def outline_json(text: str) -> Document | list[msgspec.Raw]:
-    """The top level of a JSON document. Its values stay unparsed, which takes a tenth of the memory."""
+def as_json(text: str) -> bytes:
+    if not text.strip():
+        raise FormatError("the file is empty")
     if "NaN" in text or "Infinity" in text:  # Python writes these, though JSON has neither
-        text = _NOT_A_NUMBER.sub("null", text)
-    return msgspec.json.decode(text.encode(), type=Document | list[msgspec.Raw])
+        text = _STRING_OR_NAN.sub(lambda match: match[1] or "null", text)
+    return text.encode()
+
+
+def outline_json(text: str) -> Document | list[msgspec.Raw]:
+    """The top level of a JSON document. Its values stay unparsed, which takes a fraction of the memory."""
+    return msgspec.json.decode(as_json(text), type=Document | list[msgspec.Raw])
 
 
 def is_object(raw: msgspec.Raw) -> bool:
@@ -68,7 +76,7 @@ def items(raw: msgspec.Raw) -> list[msgspec.Raw]:
     return msgspec.json.decode(raw, type=list[msgspec.Raw])
 
 
-def parse(raw: msgspec.Raw | str) -> Any:
+def parse(raw: msgspec.Raw | bytes | str) -> Any:
     return msgspec.json.decode(raw)
 
 
@@ -113,3 +121,8 @@ def label(value: Any) -> str:
     if isinstance(value, dict | list):
         raise FormatError(f"{value!r:.40} is not a name")
     return "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def tidy(name: str) -> str:
+    """A name without the differences that nobody can see."""
+    return re.sub(r"[\t\r\n\xa0]+", " ", unicodedata.normalize("NFC", name)).strip()

@@ -11,7 +11,7 @@ import msgspec
 from flawline.vision.formats import text
 from flawline.vision.formats.class_folders import good_names
 from flawline.vision.formats.draft import Draft, box_at, polygon
-from flawline.vision.formats.pairing import split_in_name
+from flawline.vision.formats.pairing import shared_end, split_in_name
 from flawline.vision.formats.survey import Claim, Survey
 from flawline.vision.formats.tables import tags_from
 from flawline.vision.formats.text import MALFORMED, FormatError
@@ -27,6 +27,13 @@ class _Entry(NamedTuple):
     raw: msgspec.Raw
     regions: Attributes
     file: Attributes
+
+
+class _Rival(NamedTuple):
+    shared_path: int
+    has_regions: bool
+    has_size: bool
+    raw: msgspec.Raw
 
 
 def recognises(document: text.Document) -> bool:
@@ -48,26 +55,38 @@ def survey_csv(survey: Survey, file: str, content: str) -> bool:
     )
     if rows is None:
         return False
-    cells: dict[tuple[str, str], list[bytes]] = {}
+    by_name: dict[str, list[bytes]] = {}
     for row in rows:
-        cells.setdefault((row["filename"], row.get("file_size", "")), []).append(msgspec.json.encode(row))
-    survey_entries(survey, "via-csv", file, (_entry_of_rows(*key, cells.pop(key)) for key in list(cells)), {})
+        by_name.setdefault(row["filename"], []).append(msgspec.json.encode(row))
+    entries = (_entry_of_rows(rows) for name in list(by_name) if name for rows in _by_file(by_name.pop(name)))
+    survey_entries(survey, "via-csv", file, entries, {})
     return True
 
 
-def _entry_of_rows(name: str, size: str, encoded: list[bytes]) -> msgspec.Raw:
+def _by_file(encoded: list[bytes]) -> list[list[dict[str, str]]]:
+    """Rows under one name are of two files if their sizes differ and their region numbers repeat."""
     rows = [msgspec.json.decode(row) for row in encoded]
+    if len({row.get("region_id") for row in rows}) == len(rows):
+        return [rows]
+    by_size: dict[str, list[dict[str, str]]] = {}
+    for row in rows:
+        by_size.setdefault(row.get("file_size", ""), []).append(row)
+    return list(by_size.values())
+
+
+def _entry_of_rows(rows: list[dict[str, str]]) -> msgspec.Raw:
     regions: list[Any] = []
+    count = rows[0].get("region_count", "")
     for row in rows:
         try:
-            shape = text.parse(row["region_shape_attributes"])
-            if shape or not re.fullmatch(r"[0.,]*", row.get("region_count", "")):
-                regions.append(
-                    {"shape_attributes": shape, "region_attributes": text.parse(row["region_attributes"] or "{}")}
-                )
+            shape, attributes = text.parse(row["region_shape_attributes"]), text.parse(row["region_attributes"] or "{}")
+            if shape or count.strip("0.,"):
+                regions.append({"shape_attributes": shape, "region_attributes": attributes})
         except MALFORMED:
             regions.append({"fault": "its row is cut short, or a cell is not valid JSON"})
-    entry = {"filename": name, "size": size, "regions": regions}
+    if count.isdecimal() and int(count) > len(regions):
+        regions.append({"fault": f"the table has only {len(regions)} of this image's {count} rows"})
+    entry = {"filename": rows[0]["filename"], "size": rows[0].get("file_size"), "regions": regions}
     with suppress(*MALFORMED):
         entry["file_attributes"] = text.parse(rows[0]["file_attributes"])
     return msgspec.Raw(msgspec.json.encode(entry))
@@ -78,7 +97,7 @@ def survey_entries(
 ) -> None:
     survey.has_label_files = True
     regions, of_file = Attributes(definitions.get("region") or {}), Attributes(definitions.get("file") or {})
-    chosen: dict[str, tuple[bool, bool, msgspec.Raw]] = {}
+    chosen: dict[str, _Rival] = {}
     for raw in entries:
         with survey.reporting(file):
             entry = text.parse(raw)
@@ -88,17 +107,17 @@ def survey_entries(
                 with suppress(*MALFORMED):  # reported when the region is read
                     regions.count(region["region_attributes"])
             fits = partial(_has_size, survey, entry.get("size"))
-            image = survey.pairing.by_path(file, entry["filename"], fits)
+            image = survey.pairing.by_path(file, path := entry["filename"], fits)
             # An image that was saved again, or a namesake from another folder, has a second entry.
-            this, other = (bool(entry.get("regions")), fits(image), raw), chosen.get(image)
-            chosen[image] = this if other is None or this[:2] > other[:2] else other
-            if other and other[0] and this[0]:
-                raise FormatError(
-                    f"{image} has two entries with regions; the one that fits its byte size best was used"
-                )
+            this = _Rival(shared_end(image, path), bool(entry.get("regions")), fits(image), raw)
+            other = chosen.setdefault(image, this)
+            if other is not this:
+                worse, chosen[image] = sorted((this, other), key=lambda rival: rival[:3])
+                if worse.has_regions:
+                    raise FormatError(f"two entries fit {image}; the one nearest in path and byte size was used")
     _choose_class_attribute(survey, file, regions, of_file)
-    for image, (_, _, raw) in chosen.items():
-        survey.claim(image, Claim(format, file, _read, _Entry(raw, regions, of_file)))
+    for image, best in chosen.items():
+        survey.claim(image, Claim(format, file, _read, _Entry(best.raw, regions, of_file)))
 
 
 def _choose_class_attribute(survey: Survey, file: str, regions: Attributes, of_file: Attributes) -> None:

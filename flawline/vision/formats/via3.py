@@ -38,11 +38,13 @@ def survey_file(survey: Survey, file: str, document: text.Document) -> None:
 
 
 def survey_csv(survey: Survey, file: str, content: str) -> bool:
-    definitions = re.search(r"^\W*ATTRIBUTE = .*", content, re.MULTILINE)
+    definitions = re.search(r"ATTRIBUTE = [^\r\n]*", content[: 2**20])
     if not definitions or "CSV_HEADER = " not in content:
         return False
-    line = definitions[0].strip()
-    line = ",".join(next(csv.reader([line]))) if '""aname""' in line else line  # quoted by a spreadsheet
+    line = definitions[0]
+    if '""aname""' in line:  # a spreadsheet cut it into cells, and took the quotes off the first word of each
+        cells = next(csv.reader([f'"{line}'], delimiter=max(",;\t", key=line.count)))
+        line = ",".join(re.sub(r"^([^\"{}:]+):", r'"\1":', cell) for cell in cells)
     attributes = text.parse(line[line.index("{") : line.rindex("}") + 1])
     rows = text.table(content.replace("CSV_HEADER = ", "", 1), lambda header: "spatial_coordinates" in header)
     by_file: dict[str, list[msgspec.Raw]] = {}

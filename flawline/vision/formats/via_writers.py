@@ -12,7 +12,7 @@ from flawline.vision.formats.tables import tags_text
 from flawline.vision.formats.via import GOOD_PART, TAGS
 from flawline.vision.formats.writer import Writer, append_json, plain
 from flawline.vision.samples import Labels, Sample
-from flawline.vision.shapes import KINDS, Shape
+from flawline.vision.shapes import KINDS, Shape, Size
 
 _CLASS = "class"
 _HEADER = "filename,file_size,file_attributes,region_count,region_id,region_shape_attributes,region_attributes\n"
@@ -34,7 +34,7 @@ class ViaWriter(Writer):
     def start(self) -> None:
         self._entries = self.output.scratch()
 
-    def holds(self, shape: Shape) -> bool:
+    def holds(self, shape: Shape, size: Size) -> bool:
         return shape.kind in self.kinds and not (self.version == 1 and shape.angle)
 
     def add(self, sample: Sample, labels: Labels, data: bytes) -> str:

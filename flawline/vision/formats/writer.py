@@ -40,7 +40,7 @@ class Writer:
     def finish(self) -> None:
         """Called after the last image."""
 
-    def holds(self, shape: Shape) -> bool:
+    def holds(self, shape: Shape, size: Size) -> bool:
         return shape.kind in self.kinds
 
     def convert(self, shape: Shape, size: Size) -> list[Shape]:
@@ -72,6 +72,10 @@ class Writer:
         path = names.join(folder, unique + suffix)
         self.output.write(path, data)
         return path
+
+
+def is_inside(shape: Shape, size: Size) -> bool:
+    return min(*shape.bbox[:2], size[0] - shape.bbox[2], size[1] - shape.bbox[3]) >= 0
 
 
 def append_json(file: IO[bytes], value: object, key: str | None = None) -> None:

@@ -38,9 +38,13 @@ def write_dataset(format: str, samples: Iterable[Sample], classes: Sequence[Clas
             report.shapes += len(labels.shapes) if labels else 0
             report.renamed += names.base_of(path) != names.base_of(sample.name)
             if table:
-                table.add(path, sample, with_tags=not writer.holds_tags)
+                table.add(path, sample, with_tags=not writer.holds_tags and bool(labels or _tags(sample) - harmless))
         writer.finish()
     return report
+
+
+def _tags(sample: Sample) -> set[str]:
+    return {tag.label for tag in sample.labels.tags} if sample.labels else set()
 
 
 def _held(sample: Sample, labels: Labels, writer: Writer) -> Labels:
@@ -50,7 +54,7 @@ def _held(sample: Sample, labels: Labels, writer: Writer) -> Labels:
         x0, y0, x1, y1 = shape.bbox
         if not writer.holds_all and (x1 < 0 or y1 < 0 or x0 > sample.size[0] or y0 > sample.size[1]):
             report.lose("shapes outside their image")
-        elif writer.holds(shape):
+        elif writer.holds(shape, sample.size):
             shapes.append(shape)
         elif converted := writer.convert(shape, sample.size):
             shapes += converted

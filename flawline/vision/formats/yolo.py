@@ -10,7 +10,7 @@ from flawline.vision.formats.draft import Draft, box_between, pairs, polygon
 from flawline.vision.formats.pairing import NoImage
 from flawline.vision.formats.survey import Claim, Survey
 from flawline.vision.formats.text import FormatError, number
-from flawline.vision.formats.writer import Writer
+from flawline.vision.formats.writer import Writer, is_inside
 from flawline.vision.samples import ClassSpec, Labels, Sample
 from flawline.vision.shapes import Shape, Size
 
@@ -101,6 +101,9 @@ class YoloWriter(Writer):
     def start(self) -> None:
         self._folders: set[str] = set()
 
+    def holds(self, shape: Shape, size: Size) -> bool:
+        return shape.kind in self.kinds and is_inside(shape, size)  # Ultralytics drops an image with any that is not
+
     def add(self, sample: Sample, labels: Labels, data: bytes) -> str:
         self._folders.add(folder := sample.split or "unsplit")
         path = self.write_image(f"images/{folder}", sample, data)
@@ -130,6 +133,15 @@ class YoloWriter(Writer):
 
 class YoloPolygonWriter(YoloWriter):
     kinds = ("polygon",)
+
+    def convert(self, shape: Shape, size: Size) -> list[Shape]:
+        polygons = [shape] if shape.kind == "polygon" else super().convert(shape, size)
+        if is_inside(shape, size):
+            return polygons
+        from flawline.vision import warp  # loads OpenCV, which boxes do without
+
+        pieces = warp.move_shapes(polygons, warp.shift(0, 0), size)
+        return [part for piece in pieces for part in ([piece] if piece.points else self.convert(piece, size))]
 
     def _numbers(self, shape: Shape) -> list[float]:
         return [value for point in shape.points for value in point]
