@@ -62,10 +62,10 @@ def _has_shapes(survey: Survey, file: str) -> bool:
 
 def _read(survey: Survey, claim: Claim, draft: Draft) -> None:
     lines = [line.strip() for line in survey.files.text(claim.file).splitlines()]
-    draft.add_each(lines, partial(_shape, claim.entry, draft.size), "line")
+    draft.add_each(lines, partial(shape_of, claim.entry, draft.size), "line")
 
 
-def _shape(classes: ClassList | None, size: Size, line: str) -> Shape | list[Shape]:
+def shape_of(classes: ClassList | None, size: Size, line: str) -> Shape | list[Shape]:
     fields = line.replace(";", " ").split()
     if len(fields) == 1:
         fields = line.strip(",").split(",") if line.strip(",") else []
