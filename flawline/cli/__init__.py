@@ -22,10 +22,12 @@ COMMANDS = {
     "preprocess": "preprocessing:preprocess",
     "spots": "spots:spots",
     "train": "training:train",
+    "sweep": "sweeping:sweep",
     "recipes": "recipes:recipes",
     "predict": "predicting:predict",
     "compare": "comparing:compare",
     "import-predictions": "comparing:import_predictions",
+    "model": "models:app",
     "user": "users:app",
     "worker": "serving:worker",
 }

@@ -12,33 +12,40 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stab
 expect.set_options(timeout=20_000)
 
 
+def launch(playwright):
+    found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    path = found or playwright.chromium.executable_path
+    if not os.access(path, os.X_OK):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Install Chromium, or name it in CHROMIUM.")
+    return playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+def new_context(browser, installation, name=None):
+    """A browser profile of its own, logged in if a name is given."""
+    context = browser.new_context(base_url=installation.url, viewport={"width": 1440, "height": 900}, locale="en-GB")
+    if name:
+        context.request.get("/api/session/")
+        headers = {"X-CSRFToken": context.cookies()[0]["value"]}
+        assert context.request.post("/api/session/", data={"name": name, "password": PASSWORD}, headers=headers).ok
+    return context
+
+
 @pytest.fixture(scope="module")
 def browser():
     # For one module only: while Playwright's event loop runs, Django refuses database calls in this process.
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     with sync_playwright() as playwright:
-        path = path or playwright.chromium.executable_path
-        if not os.access(path, os.X_OK):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("Install Chromium, or name it in CHROMIUM.")
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        yield launch(playwright)
 
 
 @pytest.fixture
 def open_page(browser):
-    """`open_page(installation, name)` is a page in a browser profile of its own, logged in if a name is given."""
+    """`open_page(installation, name)` is a page in a new profile. An uncaught error on it fails the test."""
     contexts, errors = [], []
 
     def make(installation, name=None):
-        context = browser.new_context(
-            base_url=installation.url, viewport={"width": 1440, "height": 900}, locale="en-GB"
-        )
-        contexts.append(context)
-        context.on("weberror", lambda error: errors.append(error.error))
-        if name:
-            context.request.get("/api/session/")
-            headers = {"X-CSRFToken": context.cookies()[0]["value"]}
-            assert context.request.post("/api/session/", data={"name": name, "password": PASSWORD}, headers=headers).ok
-        return context.new_page()
+        contexts.append(new_context(browser, installation, name))
+        contexts[-1].on("weberror", lambda error: errors.append(error.error))
+        return contexts[-1].new_page()
 
     yield make
     for context in contexts:

@@ -9,6 +9,7 @@ export const jobs = {
     augment: "Augmentation",
     duplicates: "Search for duplicates",
     train: "Training",
+    "model-upload": "Model upload",
     evaluate: "Evaluation",
     predictions: "Import of predictions",
   } as Record<string, string>,
