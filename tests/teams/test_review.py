@@ -76,3 +76,20 @@ def test_bad_comments_are_refused(person, blanks, comment):
     labeller = person("labeller")
     refusal(labeller.do("comments", blanks[0], **comment))
     assert labeller.sees(blanks[0])["threads"] == []
+
+
+def test_a_version_can_hold_only_what_is_approved(person, project, blanks):
+    labeller, engineer = person("labeller"), person("engineer")
+
+    def freeze():
+        return engineer.client.post(f"{engineer.base}/versions/", {"approved_only": True})
+
+    for image in blanks[:4]:
+        labeller.hand_in(image)
+    assert "no approved images" in refusal(freeze())
+    for image in blanks[:3]:
+        ok(engineer.do("approve", image))
+    labeller.draw(blanks[1], 2)
+    ok(engineer.do("send-back", blanks[2], text="On second thought"))
+    version = project.versions.get(pk=ok(freeze())["id"])
+    assert list(version.items.values_list("image", "revision__number")) == [(blanks[0], 1)]

@@ -52,9 +52,10 @@ def tiers(project: Project, user: User, queue: str) -> dict[str, list[QuerySet[I
         submitted = images.filter(review=Review.SUBMITTED)
         found = {"to_review": [submitted.exclude(assignee=user), submitted.filter(assignee=user)]}
     else:
+        own = images.filter(assignee=user)
         found = {
-            "returned": [images.filter(assignee=user, review=Review.RETURNED)],
-            "assigned": [images.filter(assignee=user, review=Review.OPEN)],
+            "returned": [own.filter(review=Review.RETURNED)],
+            "assigned": [own.filter(review=Review.OPEN, labelled=Value(begun)) for begun in (True, False)],
             "pool": pool(project),
         }
     taken = live_claims().exclude(user=user).values("image")
