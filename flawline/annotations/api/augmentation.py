@@ -3,8 +3,9 @@
 `previews` is loaded on first use, as OpenCV would otherwise weigh on every web process.
 """
 
-from importlib import import_module
-from typing import Any
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any, Literal
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -13,7 +14,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from flawline.annotations.api.wire import ShapeJson
+from flawline.annotations.api.wire import Box, Point, ShapeJson
 from flawline.annotations.augmentation_plan import DEFAULT_STEPS, AugmentationPlan, Seed, create_augmentation_job
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.examples import example_ids
@@ -100,9 +101,12 @@ class Examples(ProjectEndpoint[Project]):
         return Response(list(images.order_by("pk").values("id", "name")))
 
 
-class PreviewPicture(BaseModel):
+class InlinePicture(BaseModel):
     src: str = Field(description="A JPEG as a data URL. It may be smaller than `size`.")
     size: tuple[int, int] = Field(description="The width and height that the shapes refer to.")
+
+
+class PreviewPicture(InlinePicture):
     shapes: list[ShapeJson]
 
 
@@ -114,9 +118,19 @@ class Preview(ProjectEndpoint[Image]):
     targets = Image.objects.select_related("project")
     needs = {"POST": Action.TRAIN}
 
+    @cached_property
+    def classes(self) -> ClassMap:
+        return ClassMap.of(self.project)
+
     def preview(self, function: str, *settings: Any) -> Any:
-        entry = next(image_entries(Image.objects.filter(pk=self.target.pk), ClassMap.of(self.project)))
-        return getattr(import_module("flawline.annotations.previews"), function)(entry, *settings)
+        entry = next(image_entries(Image.objects.filter(pk=self.target.pk), self.classes))
+        return resolve_name(f"flawline.annotations.previews:{function}")(entry, *settings)
+
+    def with_class_ids(self, pictures: list[dict[str, Any]]) -> Response:
+        for picture in pictures:
+            for shape in picture["shapes"]:
+                shape["class_id"] = self.classes.find(shape["class"]).pk
+        return Response({"pictures": pictures})
 
 
 class AugmentationTrial(BaseModel):
@@ -131,7 +145,7 @@ class AugmentationPreview(Preview):
     @extend_schema(summary="An image's first augmented copies", request=AugmentationTrial, responses=PreviewPictures)
     def post(self, request: Request, id: int) -> Response:
         trial = AugmentationTrial.model_validate(request.data)
-        return Response({"pictures": self.preview("preview_augmentation", trial.steps, trial.seed, trial.count)})
+        return self.with_class_ids(self.preview("preview_augmentation", trial.steps, trial.seed, trial.count))
 
 
 class PreprocessingTrial(BaseModel):
@@ -142,7 +156,24 @@ class PreprocessingPreview(Preview):
     @extend_schema(summary="An image after preprocessing", request=PreprocessingTrial, responses=PreviewPictures)
     def post(self, request: Request, id: int) -> Response:
         steps = PreprocessingTrial.model_validate(request.data).steps
-        return Response({"pictures": self.preview("preview_preprocessing", steps)})
+        return self.with_class_ids(self.preview("preview_preprocessing", steps))
+
+
+class SpotAttributes(BaseModel):
+    contrast: float = Field(description="To the surroundings, as a share of the range from black to white.")
+
+
+class SpotJson(BaseModel):
+    name: Literal["dark spot", "bright spot"] = Field(serialization_alias="class")
+    kind: Literal["circle"]
+    bbox: Box
+    center: Point
+    radius: float
+    attributes: SpotAttributes
+
+
+class SpotsFound(InlinePicture):
+    shapes: list[SpotJson] = Field(description="Strongest first.")
 
 
 class Spots(Preview):
@@ -150,9 +181,9 @@ class Spots(Preview):
 
     @extend_schema(
         summary="Find an image's bright and dark spots",
-        description="Each spot is a circle with its `contrast` as an attribute. The image's labels are not changed.",
+        description="The image's labels are not changed.",
         request=SpotSettings,
-        responses=PreviewPicture,
+        responses=SpotsFound,
     )
     def post(self, request: Request, id: int) -> Response:
         return Response(self.preview("preview_spots", SpotSettings.model_validate(request.data)))
