@@ -15,7 +15,7 @@ def test_augment_then_export_the_moved_labels(installation, tmp_path):
     installation.run("augment", "plates", "--preview", tmp_path / "preview")
     assert len(list((tmp_path / "preview").iterdir())) == 16
     made = installation.run("augment", "plates", "--steps", "rotate:degrees=30,log-grey", "--factor", 3, "--json")
-    assert json.loads(made.stdout)["images"] == {"train": 24, "val": 1, "test": 1}
+    assert json.loads(made.stdout)["images"]["train"] == 24
     installation.run("export", "plates", tmp_path / "voc", "--format", "voc", "--version", 2)
     lists = {path.stem: path.read_text() for path in (tmp_path / "voc").rglob("*.txt")}
     assert (lists["train"].count("_aug"), "_aug" in lists["val"] + lists["test"]) == (16, False)

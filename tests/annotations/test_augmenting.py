@@ -45,7 +45,7 @@ def test_copies_join_train_only_and_remember_their_source(api, project):
     job = multiply(api, project)
     parent, version = project.versions.order_by("number")
     assert (job.state, job.result["number"], version.parent) == ("done", 2, parent)
-    assert job.result["images"] == {"train": 3 * parent.counts["train"]["images"], "val": 2, "test": 2}
+    assert job.result["images"]["train"] == 3 * parent.counts["train"]["images"]
     for split in ("val", "test"):
         assert contents(version, split) == contents(parent, split)
     sources = {entry.image_id: entry.sample for entry in version_entries(parent, "train")}

@@ -567,7 +567,7 @@ export interface paths {
         put?: never;
         /**
          * Find an image's bright and dark spots
-         * @description Each spot is a circle with its `contrast` as an attribute. The image's labels are not changed.
+         * @description The image's labels are not changed.
          */
         post: operations["images_spots_create"];
         delete?: never;
@@ -5280,6 +5280,45 @@ export interface components {
             /** Test */
             test: number;
         };
+        /** SpotAttributes */
+        SpotAttributes: {
+            /**
+             * Contrast
+             * @description To the surroundings, as a share of the range from black to white.
+             */
+            contrast: number;
+        };
+        /** SpotJson */
+        SpotJson: {
+            /**
+             * Class
+             * @enum {string}
+             */
+            class: "dark spot" | "bright spot";
+            /**
+             * Kind
+             * @constant
+             */
+            kind: "circle";
+            /**
+             * Bbox
+             * @description x0, y0, x1, y1 in pixel edges.
+             */
+            bbox: [
+                number,
+                number,
+                number,
+                number
+            ];
+            /** Center */
+            center: [
+                number,
+                number
+            ];
+            /** Radius */
+            radius: number;
+            attributes: components["schemas"]["SpotAttributes"];
+        };
         /**
          * Spot detection
          * @description Finds round spots by the Laplacian of Gaussian, and circles each.
@@ -5322,6 +5361,27 @@ export interface components {
              * @default 0.04
              */
             min_contrast?: number;
+        };
+        /** SpotsFound */
+        SpotsFound: {
+            /**
+             * Src
+             * @description A JPEG as a data URL. It may be smaller than `size`.
+             */
+            src: string;
+            /**
+             * Size
+             * @description The width and height that the shapes refer to.
+             */
+            size: [
+                number,
+                number
+            ];
+            /**
+             * Shapes
+             * @description Strongest first.
+             */
+            shapes: components["schemas"]["SpotJson"][];
         };
         StageChange: {
             readonly id: number;
@@ -6494,7 +6554,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["PreviewPicture"];
+                    "application/json": components["schemas"]["SpotsFound"];
                 };
             };
         };

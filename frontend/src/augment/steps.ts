@@ -1,6 +1,7 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useNavigate } from "@tanstack/react-router";
+import { useEffect, useState } from "react";
 import { api } from "@/api/client";
 import type { Values } from "@/components/SchemaFields";
 
@@ -16,14 +17,14 @@ export const LIVE = { placeholderData: keepPreviousData, staleTime: "static", gc
 /** The value, once typing has paused. */
 export const useSettled = <T>(value: T) => useDebouncedValue(value, 200)[0];
 
-/** Form state that inputs see at once, and that `save` writes to the URL when typing pauses. */
-export function useDraft<T extends object>(initial: T, save: (draft: T) => unknown) {
-  const [draft, setDraft] = useState(initial);
+/** Form state that starts from the URL. Inputs see a change at once; the URL follows when typing pauses. */
+export function useDraft<T extends object>(initial: T) {
   const [first] = useState(initial);
+  const [draft, setDraft] = useState(first);
   const settled = useSettled(draft);
-  const write = useEffectEvent(save);
+  const navigate = useNavigate();
   useEffect(() => {
-    if (settled !== first) write(settled);
-  }, [settled, first]);
+    if (settled !== first) void navigate({ to: ".", search: settled, replace: true, resetScroll: false });
+  }, [settled, first, navigate]);
   return [draft, (change: Partial<T>) => setDraft((old) => ({ ...old, ...change }))] as const;
 }

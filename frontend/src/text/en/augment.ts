@@ -1,7 +1,6 @@
 import { count, counted } from "../format";
 
 export const augment = {
-  menu: "Augment",
   title: "Augment",
   hint: "Multiply the train split with changed copies. Labels move with the pixels; val and test stay as they are.",
   noImages: { title: "No images yet", hint: "Import some images, then try these settings on them here." },
