@@ -53,7 +53,7 @@ def compare(
     if json:
         print_json(_by_class_name(comparison))
         return
-    out.print("\n".join([comparison.headline, *(sentence.text for sentence in comparison.details)]))
+    out.print("\n".join([comparison.headline, *comparison.details]))
     for make in (reports.class_table, reports.overall_table):
         out.print(_drawn(make(comparison, comparison.models)), soft_wrap=False)
     out.print(
@@ -86,7 +86,7 @@ def _drawn(table: reports.Table) -> Table:
 
 def import_predictions(
     project: str,
-    path: Annotated[Path, typer.Argument(help="COCO results, YOLO text files or the output of `predict --json`.")],
+    paths: Annotated[list[Path], typer.Argument(help="Predictions, and the files that name their classes and images.")],
     name: Annotated[str, _help("name")],
     version: Annotated[int | None, _help("version")] = None,
     split: Annotated[list[str] | None, _help("splits", metavar="SPLIT")] = None,
@@ -94,10 +94,10 @@ def import_predictions(
     boxes_only: Annotated[bool, _help("boxes_only", "--boxes-only")] = False,
     json: JsonFlag = False,
 ) -> None:
-    """Register predictions that were made elsewhere, to compare them like a model."""
+    """Register COCO results, YOLO text with scores or the output of `predict --json`, to compare like a model."""
     given = {"name": name, "version": version, "splits": split or None, "boxes_only": boxes_only}
     options = PredictionOptions.model_validate(given | {"classes": pairs(classes, "--class")})
-    params = options.model_dump() | {"path": str(path.absolute())}
+    params = options.model_dump() | {"paths": [str(path.absolute()) for path in paths]}
     with progress_bar() as bar:
         report = ImportedPredictions(
             **run_here(create_job("predictions", find_project(project), params, subject=name), bar)

@@ -29,5 +29,5 @@ def evidence_for(model: RegisteredModel, production: RegisteredModel | None) -> 
         raise UserError(
             f"First evaluate {model.label} and {production.label} on version {exam.version.number}, to see the change."
         )
-    sentences = [sentence.text for sentence in comparison.details] or [comparison.headline]
+    sentences = comparison.details or [comparison.headline]
     return " ".join([*sentences, f"On {comparison.images:,} {exam.split} images of version {exam.version.number}."])

@@ -17,6 +17,7 @@ from flawline.training.evaluation import reports
 from flawline.training.evaluation.comparing import compare
 from flawline.training.evaluation.evidence import Evidence, Focus, find_evidence
 from flawline.training.evaluation.exam import Exam
+from flawline.training.evaluation.results import result_of
 from flawline.training.evaluation.selection import Id, Selection
 from flawline.training.evaluation.tuning import Share, Solution, ThresholdTrial, solve_thresholds, try_thresholds
 from flawline.training.evaluation.wire import Comparison
@@ -43,13 +44,13 @@ class OneModelQuery(Selection):
         return models, exam, next(model for model in models if model.pk == self.model)
 
 
-class EvidenceQuery(OneModelQuery, Focus):
-    offset: int = Field(0, ge=0)
-    limit: int = Field(12, ge=1, le=100)
-
-
 class TrialQuery(OneModelQuery):
     thresholds: list[Share] | None = Field(None, description="One for each class. By default the saved ones.")
+
+
+class EvidenceQuery(TrialQuery, Focus):
+    offset: int = Field(0, ge=0)
+    limit: int = Field(12, ge=1, le=100)
 
 
 class GoalQuery(OneModelQuery):
@@ -114,7 +115,8 @@ class Images(ComparisonEndpoint):
     def get(self, request: Request, id: int) -> Response:
         query = self.asked(EvidenceQuery)
         focus, page = Focus(**query.model_dump()), slice(query.offset, query.offset + query.limit)
-        return Response(find_evidence(*query.resolve_one(self.project), focus, page))
+        models, exam, model = query.resolve_one(self.project)
+        return Response(find_evidence(models, result_of(model, exam, query.thresholds), focus, page))
 
 
 class Trial(ComparisonEndpoint):

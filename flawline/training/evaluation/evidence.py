@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from flawline.annotations.api.wire import ShapeJson, TagJson
-from flawline.training.evaluation.exam import Exam
 from flawline.training.evaluation.predictions import load_predictions
 from flawline.training.evaluation.results import Result, result_of
 from flawline.training.models import RegisteredModel
@@ -52,11 +51,9 @@ class Evidence(BaseModel):
     images: list[EvidenceImage]
 
 
-def find_evidence(
-    models: Sequence[RegisteredModel], exam: Exam, subject: RegisteredModel, focus: Focus, page: slice
-) -> dict[str, Any]:
-    """In the form of `Evidence`. Images with the most errors come first."""
-    result = result_of(subject, exam)
+def find_evidence(models: Sequence[RegisteredModel], result: Result, focus: Focus, page: slice) -> dict[str, Any]:
+    """In the form of `Evidence`, for the model of `result`. Images with the most errors come first."""
+    exam = result.exam
     focused, images = _select(result, focus)
     shown = images[page].tolist()
     items = [exam.items[image] for image in shown]
@@ -77,7 +74,7 @@ def find_evidence(
         return [entry(mark, *fate.get(position, (None, False))) for position, mark in enumerate(everything)]
 
     def predicted(model: RegisteredModel) -> list[list[dict[str, Any]]]:
-        own = result if model == subject else result_of(model, exam)
+        own = result if model == result.model else result_of(model, exam)
         findings, position = own.findings, own.matches.position
         return [
             [

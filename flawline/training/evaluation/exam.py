@@ -10,7 +10,9 @@ import orjson
 
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.models import LabelClass, Revision, Version
+from flawline.annotations.versions import find_version
 from flawline.errors import UserError
+from flawline.platform.models import Project
 from flawline.training.model_files import seen_by
 from flawline.training.models import RegisteredModel
 from flawline.vision.metrics.bootstrap import Resampling
@@ -103,6 +105,14 @@ def items_of(version: Version, split: Split) -> list[Item]:
     return list(map(Item._make, rows))
 
 
+def version_or_latest(project: Project, number: int | None = None) -> Version:
+    if number is not None:
+        return find_version(project, number)
+    if version := project.versions.complete().order_by("number").last():
+        return version
+    raise UserError(f"“{project.name}” has no version to evaluate on. Freeze one on the Versions page.")
+
+
 def set_exam(models: Sequence[RegisteredModel], version: Version | None = None, split: Split | None = None) -> Exam:
     """By default the test split of the first model's version, or its val split if it has no test images."""
     if not 0 < len(models) <= MAX_MODELS:
@@ -110,9 +120,7 @@ def set_exam(models: Sequence[RegisteredModel], version: Version | None = None, 
     project = models[0].project
     if any(model.project_id != project.pk for model in models):
         raise UserError("Only models of one project can be compared.")
-    version = version or models[0].version or project.versions.complete().order_by("number").last()
-    if version is None:
-        raise UserError(f"“{project.name}” has no version to evaluate on. Label some images and freeze one.")
+    version = version or models[0].version or version_or_latest(project)
     split = split or ("test" if version.counts["test"]["images"] else "val")
     items = items_of(version, split)
 

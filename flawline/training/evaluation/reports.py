@@ -13,8 +13,7 @@ from django.utils.timezone import now
 from flawline.errors import UserError
 from flawline.training.evaluation.sentences import points, span
 from flawline.training.evaluation.wire import TITLES, ComparedModel, Comparison
-from flawline.vision.formats.tables import guarded
-from flawline.vision.formats.tables import csv_line
+from flawline.vision.formats.tables import csv_line, guarded
 from flawline.vision.metrics.intervals import Difference, Estimate
 
 _COLUMNS = 5  # models to a table, so that it fits the paper

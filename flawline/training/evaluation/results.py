@@ -38,7 +38,7 @@ class Result:
         return Findings.of(self.matches, self.thresholds)
 
 
-def thresholds_of(model: RegisteredModel, exam: Exam) -> Floats:
+def _saved_thresholds(model: RegisteredModel, exam: Exam) -> Floats:
     """Of classes that were merged, the lowest."""
     thresholds = np.ones(len(exam.classes))
     for name, row in exam.classes_of(model).items():
@@ -52,7 +52,12 @@ def unevaluated(models: Sequence[RegisteredModel], exam: Exam) -> list[Registere
     return [model for model in models if model.pk not in done]
 
 
-def result_of(model: RegisteredModel, exam: Exam, thresholds: Floats | None = None) -> Result:
-    if evaluation := model.evaluations.filter(exam=exam.key).first():
-        return Result(model, exam, evaluation, thresholds_of(model, exam) if thresholds is None else thresholds)
-    raise UserError(f"{model.label} has not been evaluated on these {exam.split} images yet.")
+def result_of(model: RegisteredModel, exam: Exam, thresholds: Sequence[float] | None = None) -> Result:
+    """At the saved thresholds, unless others are given for the exam's classes."""
+    if thresholds is not None and len(thresholds) != len(exam.classes):
+        raise UserError(f"Give one threshold for each of the {len(exam.classes)} classes.")
+    if not (evaluation := model.evaluations.filter(exam=exam.key).first()):
+        raise UserError(f"{model.label} has not been evaluated on these {exam.split} images yet.")
+    return Result(
+        model, exam, evaluation, _saved_thresholds(model, exam) if thresholds is None else np.array(thresholds)
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from flawline.training.evaluation.exam import Exam
-from flawline.training.evaluation.wire import TITLES, ComparedModel, Comparison, Sentence
+from flawline.training.evaluation.wire import TITLES, ComparedModel, Comparison
 from flawline.training.models import RegisteredModel
 from flawline.vision.metrics.intervals import Difference, Estimate
 
@@ -64,13 +64,11 @@ def _fastest(models: Sequence[ComparedModel]) -> str:
     return f" Of those that are level, {first.name} is the fastest, at {first.latency_ms:.1f} ms." if clear else ""
 
 
-def details(comparison: Comparison) -> list[Sentence]:
+def details(comparison: Comparison) -> list[str]:
     base = next(model for model in comparison.models if model.id == comparison.baseline)
     if len(comparison.models) == 1:
-        texts = [(base, _extremes(comparison, base)), (base, _on_parts(base))]
-    else:
-        texts = [(model, _against(comparison, model, base)) for model in comparison.models if model is not base]
-    return [Sentence(text=text, model=model.id) for model, text in texts if text]
+        return [text for text in (_extremes(comparison, base), _on_parts(base)) if text]
+    return [_against(comparison, model, base) for model in comparison.models if model is not base]
 
 
 def _extremes(comparison: Comparison, model: ComparedModel) -> str:

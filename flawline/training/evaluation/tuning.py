@@ -1,16 +1,15 @@
 """A model's thresholds: chosen on val, shown on test, and saved with the model."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-import numpy as np
 from django.db import transaction
 from pydantic import BaseModel, Field
 
 from flawline.annotations.class_map import ClassMap
 from flawline.errors import UserError
 from flawline.training.evaluation.exam import Exam, set_exam
-from flawline.training.evaluation.results import Result, result_of, thresholds_of, unevaluated
+from flawline.training.evaluation.results import Result, result_of, unevaluated
 from flawline.training.models import RegisteredModel
 from flawline.vision.metrics.decisions import PartMetric
 from flawline.vision.metrics.intervals import Estimate
@@ -24,14 +23,13 @@ _AT_THRESHOLD: tuple[Metric, ...] = ("precision", "recall", "f1")
 
 class ThresholdEffect(BaseModel):
     split: Split
-    images: int
-    examples: list[int]
     figures: dict[Metric, list[Estimate]] = Field(description="For each class, then for their mean.")
     parts: dict[PartMetric, Estimate]
 
 
 class ThresholdTrial(BaseModel):
     thresholds: list[float]
+    val: Literal["ready", "unevaluated", "none"] = Field(description="Whether there is a val split to choose by.")
     effects: list[ThresholdEffect] = Field(description="On val, if it is evaluated, and on the compared split.")
 
 
@@ -44,12 +42,11 @@ class Solution(BaseModel):
 
 def try_thresholds(model: RegisteredModel, exam: Exam, thresholds: Sequence[float] | None = None) -> ThresholdTrial:
     """`thresholds` has one entry for each of the exam's classes; by default they are the saved ones."""
-    values = thresholds_of(model, exam) if thresholds is None else np.array(thresholds)
-    if len(values) != len(exam.classes):
-        raise UserError(f"Give one threshold for each of the {len(exam.classes)} classes.")
-    val = _val_exam(model, exam)
-    exams = [exam] if val is exam or unevaluated([model], val) else [val, exam]
-    return ThresholdTrial(thresholds=values.tolist(), effects=[_effect(result_of(model, e, values)) for e in exams])
+    val, results = _val_exam(model, exam), [result_of(model, exam, thresholds)]
+    state: Any = "none" if not val.items else "unevaluated" if unevaluated([model], val) else "ready"
+    if state == "ready" and val is not exam:
+        results.insert(0, result_of(model, val, thresholds))
+    return ThresholdTrial(thresholds=results[0].thresholds.tolist(), val=state, effects=list(map(_effect, results)))
 
 
 def solve_thresholds(model: RegisteredModel, exam: Exam, goal: Goal, at_least: float = 0.0) -> Solution:
@@ -83,8 +80,6 @@ def _val_exam(model: RegisteredModel, exam: Exam) -> Exam:
 def _effect(result: Result) -> ThresholdEffect:
     return ThresholdEffect(
         split=result.exam.split,
-        images=result.matches.images,
-        examples=result.matches.examples().tolist(),
         figures={metric: result.card.classes[metric].estimates() for metric in _AT_THRESHOLD},
         parts={name: rate.estimates()[0] for name, rate in result.card.parts.items()},
     )

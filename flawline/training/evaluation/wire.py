@@ -64,11 +64,6 @@ class ComparedModel(BaseModel):
     settings: dict[str, Any] = Field(description="Those in which the compared models differ.")
 
 
-class Sentence(BaseModel):
-    text: str
-    model: int
-
-
 class Comparison(BaseModel):
     project: str
     version: int
@@ -83,7 +78,7 @@ class Comparison(BaseModel):
     unevaluated: list[int] = Field(description="While any model is listed here, there are no figures.")
     job: int | None = Field(description="The job that is evaluating them.")
     headline: str
-    details: list[Sentence]
+    details: list[str]
     classes: list[ComparedClass]
     models: list[ComparedModel]
 

@@ -3091,7 +3091,7 @@ export interface components {
             /** Headline */
             headline: string;
             /** Details */
-            details: components["schemas"]["Sentence"][];
+            details: string[];
             /** Classes */
             classes: components["schemas"]["ComparedClass"][];
             /** Models */
@@ -5221,13 +5221,6 @@ export interface components {
             /** @description [x, y] in pixels. */
             at?: number[] | null;
         };
-        /** Sentence */
-        Sentence: {
-            /** Text */
-            text: string;
-            /** Model */
-            model: number;
-        };
         Session: {
             user: components["schemas"]["Me"] | null;
             /** @description There is no administrator yet. */
@@ -5582,10 +5575,6 @@ export interface components {
              * @enum {string}
              */
             split: "train" | "val" | "test";
-            /** Images */
-            images: number;
-            /** Examples */
-            examples: number[];
             /**
              * Figures
              * @description For each class, then for their mean.
@@ -5602,6 +5591,12 @@ export interface components {
         ThresholdTrial: {
             /** Thresholds */
             thresholds: number[];
+            /**
+             * Val
+             * @description Whether there is a val split to choose by.
+             * @enum {string}
+             */
+            val: "ready" | "unevaluated" | "none";
             /**
              * Effects
              * @description On val, if it is evaluated, and on the compared split.
@@ -7683,6 +7678,8 @@ export interface operations {
                 size?: "small" | "medium" | "large";
                 /** @description By default test, or val if the version has no test images. */
                 split?: "train" | "val" | "test";
+                /** @description One for each class. By default the saved ones. */
+                thresholds?: number[];
                 /** @description Its number. By default the first model's. */
                 version?: number;
             };
