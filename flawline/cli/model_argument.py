@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from flawline.cli import open_data_folder
-from flawline.vision.model_folder import FILES
+from flawline.training.typed_names import is_model_folder
 
 MODEL_HELP = "A model folder, or a registered model: [PROJECT/]NAME[:NUMBER] or [PROJECT/]production."
 ModelArgument = Annotated[str, typer.Argument(help=MODEL_HELP)]
@@ -15,7 +15,7 @@ ModelArgument = Annotated[str, typer.Argument(help=MODEL_HELP)]
 
 def model_folder(typed: str) -> Path:
     """Only a registered model's name opens the data folder and loads Django."""
-    if any(Path(typed, file).is_file() for file in FILES):
+    if is_model_folder(typed):
         return Path(typed)
     open_data_folder()
     model = resolve_name("flawline.training.registry:find_model")(typed)

@@ -12,7 +12,8 @@ from flawline.platform.models import Project
 from flawline.platform.projects import lock_project
 from flawline.training.models import RegisteredModel, StageChange
 from flawline.training.models.registry import MAX_NAME, MAX_NOTES
-from flawline.vision.model_folder import CARD_FILE, ModelCard, read_card
+from flawline.training.typed_names import is_model_folder
+from flawline.vision.model_folder import ModelCard, read_card
 
 PRODUCTION = "production"
 _TYPED = re.compile(r"(?:(?P<project>.+)/)?(?P<name>[^/:]+)(?::(?P<number>[0-9]{1,9}))?")
@@ -53,7 +54,7 @@ def key_of(card: ModelCard) -> str | None:
 def find_model(typed: str, project: Project | None = None) -> RegisteredModel:
     """From `[PROJECT/]NAME[:NUMBER]`, `[PROJECT/]production`, or a registered model's folder."""
     models = (project.models if project else RegisteredModel.objects).select_related("project")
-    if Path(typed, CARD_FILE).is_file():
+    if is_model_folder(typed):
         key = key_of(read_card(Path(typed)))
         if key and (model := models.filter(key=key).order_by("id").first()):
             return model

@@ -49,6 +49,8 @@ def _bases(project: Project, request: NewSweep) -> list[Plan]:
         bases = [Plan(run.name, get_recipe(run.recipe), dict(run.settings)) for run in get_preset(request.preset).runs]
     elif names := request.vary.get("recipe"):
         bases = [Plan(str(name), get_recipe(str(name)), {}) for name in names]
+        if len({base.recipe.task == "classification" for base in bases}) > 1:
+            raise UserError("A sweep ends in a comparison, and a classifier compares only with other classifiers.")
     else:
         recipe = choose_recipe(project, request)
         return [Plan(request.name or recipe.name, recipe, {})]
