@@ -14,7 +14,7 @@ from flawline.platform.jobs.running import run_here
 from flawline.platform.projects import find_project
 from flawline.training.evaluation import comparing, reports
 from flawline.training.evaluation.results import unevaluated
-from flawline.training.evaluation.selection import Selection, evaluation_job
+from flawline.training.evaluation.selection import ModelSelection, evaluation_job
 from flawline.training.evaluation.wire import Comparison, ImportedPredictions, PredictionOptions
 from flawline.training.registry import find_model
 from flawline.vision.metrics.scorecard import Metric
@@ -39,7 +39,7 @@ def compare(
     """Compare models class by class, on images that are new to all of them. Evaluates them if need be."""
     first = find_model(models[0])
     ids = [first.pk, *(find_model(typed, first.project).pk for typed in models[1:])]
-    chosen, exam = Selection(models=ids, version=version, split=split).resolve(first.project)
+    chosen, exam = ModelSelection(models=ids, version=version, split=split).resolve(first.project)
     if unevaluated(chosen, exam):
         with progress_bar() as bar:
             run_here(evaluation_job(chosen, exam), bar)

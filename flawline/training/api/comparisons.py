@@ -18,23 +18,23 @@ from flawline.training.evaluation.comparing import compare
 from flawline.training.evaluation.evidence import Evidence, Focus, find_evidence
 from flawline.training.evaluation.exam import Exam
 from flawline.training.evaluation.results import result_of
-from flawline.training.evaluation.selection import Id, Selection
+from flawline.training.evaluation.selection import Id, ModelSelection
 from flawline.training.evaluation.tuning import Share, Solution, ThresholdTrial, solve_thresholds, try_thresholds
 from flawline.training.evaluation.wire import Comparison
 from flawline.training.models import RegisteredModel
 from flawline.vision.metrics.scorecard import Metric
 from flawline.vision.metrics.thresholds import Goal
 
-Query = TypeVar("Query", bound=Selection)
+Query = TypeVar("Query", bound=ModelSelection)
 _LISTS = ("models", "thresholds")
 
 
-class ComparisonQuery(Selection):
+class ComparisonQuery(ModelSelection):
     metric: Metric | None = Field(None, description="By default AP50, or F1 for classifiers.")
     baseline: Id | None = Field(None, description="The model that differences are from. By default the first.")
 
 
-class OneModelQuery(Selection):
+class OneModelQuery(ModelSelection):
     model: Id
 
     def resolve_one(self, project: Project) -> tuple[list[RegisteredModel], Exam, RegisteredModel]:
@@ -58,7 +58,7 @@ class GoalQuery(OneModelQuery):
     at_least: Share = 0
 
 
-def parameters(query: type[Selection]) -> list[OpenApiParameter]:
+def parameters(query: type[ModelSelection]) -> list[OpenApiParameter]:
     schema = query.model_json_schema()
     described = []
     for name, field in schema["properties"].items():

@@ -10,7 +10,7 @@ from flawline.platform.jobs.lifecycle import send, start_job
 from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import ProjectEndpoint
 from flawline.platform.roles import Action
-from flawline.training.evaluation.selection import Id, Selection, evaluation_job, running_evaluation
+from flawline.training.evaluation.selection import Id, ModelSelection, evaluation_job, running_evaluation
 from flawline.training.evaluation.tuning import Share, set_thresholds
 from flawline.training.evaluation.wire import ImportedPredictions, PredictionOptions
 from flawline.training.models import RegisteredModel
@@ -22,11 +22,11 @@ class Evaluations(ProjectEndpoint[Project]):
 
     @extend_schema(
         summary="Evaluate models on the images that are new to all of them",
-        request=Selection,
+        request=ModelSelection,
         responses={202: JobSerializer},
     )
     def post(self, request: Request, id: int) -> Response:
-        models, exam = Selection.model_validate(request.data).resolve(self.project)
+        models, exam = ModelSelection.model_validate(request.data).resolve(self.project)
         if not (job := running_evaluation(models, exam)):
             send(job := evaluation_job(models, exam, self.user))
         return accepted(job)

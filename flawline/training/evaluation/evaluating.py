@@ -1,10 +1,9 @@
 """The evaluation job: predict what is not yet predicted, match it to the labels, and time the model."""
 
-import statistics
 import time
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import cycle, islice
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from flawline.platform.jobs.running import RunningJob
 from flawline.training.evaluation.exam import Exam, require_images, set_exam
 from flawline.training.evaluation.figures import ModelFigures, model_figures, summarise
 from flawline.training.evaluation.predictions import BATCH, load_predictions, rows_for, without_tail
-from flawline.training.evaluation.selection import Selection
+from flawline.training.evaluation.selection import ModelSelection
 from flawline.training.hardware import cpu_name
 from flawline.training.model_files import local_folder
 from flawline.training.models import Evaluation, Prediction, RegisteredModel
@@ -25,12 +24,12 @@ from flawline.vision.metrics.scorecard import Ranking, Scorecard
 from flawline.vision.predictor import Predictor
 from flawline.vision.predictor_boxes import LOWEST_SCORE
 
-_TIMED_IMAGES, _TIMED_SECONDS = 40, 2.0  # whichever ends first
+_FEWEST_TIMED, _TIMED_SECONDS = 3, 0.3
 
 
 def run_evaluation(job: RunningJob) -> dict[str, Any]:
     """Evaluate the selected models on their common clean images, and each on val for its thresholds."""
-    models, exam = Selection.model_validate(job.params).resolve(job.project)
+    models, exam = ModelSelection.model_validate(job.params).resolve(job.project)
     job.log(f"{len(exam.items):,} {exam.split} images of version {exam.version.number} are new to all of the models.")
     for model in models:
         Examiner(job, model).evaluate([exam, set_exam([model], exam.version, "val")])
@@ -91,22 +90,22 @@ class Examiner:
                 Prediction.objects.bulk_create(rows, ignore_conflicts=True)
 
     def _time(self, exam: Exam) -> dict[str, Any]:
-        """At the model's own thresholds, as on the line. The first image only warms up."""
-        latencies, totals = [], []
-        for item in islice(cycle(exam.items), _TIMED_IMAGES + 1):
+        """Processor time on one core, at the model's own thresholds.
+
+        By the clock and on all cores, two like models differed tenfold when another job was training.
+        """
+        predictor, predicting, whole = Predictor(local_folder(self.model), threads=1), 0.0, 0.0
+        predictor.predict(decode(read_file(exam.items[0].digest)))  # warms up
+        images, timed = cycle(exam.items), 0
+        while whole < _TIMED_SECONDS or timed < _FEWEST_TIMED:
             self.job.progress(0, None, f"Timing {self.model.label}")
-            data, start = read_file(item.digest), time.perf_counter()
-            pixels, decoded = decode(data), time.perf_counter()
-            self.predictor.predict(pixels)
-            latencies.append(time.perf_counter() - decoded)
-            totals.append(time.perf_counter() - start)
-            if sum(totals[1:]) > _TIMED_SECONDS:
-                break
-        return {
-            "latency_ms": 1000 * statistics.median(latencies[1:]),
-            "images_per_second": 1 / statistics.mean(totals[1:]),
-            "hardware": cpu_name()[:200],
-        }
+            data, start = read_file(next(images).digest), time.process_time()
+            pixels, decoded = decode(data), time.process_time()
+            predictor.predict(pixels)
+            predicting, whole = predicting + time.process_time() - decoded, whole + time.process_time() - start
+            timed += 1
+        hardware = f"one core of {cpu_name()}"[:200]
+        return {"latency_ms": 1000 * predicting / timed, "images_per_second": timed / whole, "hardware": hardware}
 
     def _match(self, exam: Exam) -> Matches:
         harmless, parts = {row.name for row in exam.classes if not row.defect}, []

@@ -16,7 +16,7 @@ from flawline.vision.samples import Split
 Id = Annotated[int, Field(ge=1, lt=2**31)]
 
 
-class Selection(BaseModel):
+class ModelSelection(BaseModel):
     models: list[Id] = Field(min_length=1, max_length=MAX_MODELS)
     version: Id | None = Field(None, description="Its number. By default the first model's.")
     split: Split | None = Field(None, description="By default test, or val if the version has no test images.")
@@ -42,4 +42,6 @@ def running_evaluation(models: Sequence[RegisteredModel], exam: Exam) -> Job | N
 
 
 def _params(models: Sequence[RegisteredModel], exam: Exam) -> dict[str, object]:
-    return Selection(models=[model.pk for model in models], version=exam.version.number, split=exam.split).model_dump()
+    return ModelSelection(
+        models=[model.pk for model in models], version=exam.version.number, split=exam.split
+    ).model_dump()

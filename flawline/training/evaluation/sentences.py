@@ -59,8 +59,7 @@ def _fastest(models: Sequence[ComparedModel]) -> str:
     if len({model.hardware for model in models}) > 1 or not models[0].hardware:
         return ""
     first, second, *_ = sorted(models, key=lambda model: model.latency_ms or 0)
-    # Timings of one model differ by a fifth from run to run.
-    clear = 1.3 * (first.latency_ms or 0) < (second.latency_ms or 0)
+    clear = 1.3 * (first.latency_ms or 0) < (second.latency_ms or 0)  # timings vary from run to run
     return f" Of those that are level, {first.name} is the fastest, at {first.latency_ms:.1f} ms." if clear else ""
 
 

@@ -29,7 +29,7 @@ class Migration(migrations.Migration):
                 ("ranking", models.BinaryField()),
                 (
                     "latency_ms",
-                    models.FloatField(help_text="The median from pixels to verdict; null if imported.", null=True),
+                    models.FloatField(help_text="From pixels to result, on one core; null if imported.", null=True),
                 ),
                 ("images_per_second", models.FloatField(help_text="One after another, with decoding.", null=True)),
                 ("hardware", models.CharField(blank=True, max_length=200)),

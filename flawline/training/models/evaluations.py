@@ -27,7 +27,7 @@ class Evaluation(models.Model):
     summary = JsonTextField(help_text="ModelFigures, for lists of models.")
     matches = models.BinaryField()
     ranking = models.BinaryField()
-    latency_ms = models.FloatField(null=True, help_text="The median from pixels to verdict; null if imported.")
+    latency_ms = models.FloatField(null=True, help_text="From pixels to result, on one core; null if imported.")
     images_per_second = models.FloatField(null=True, help_text="One after another, with decoding.")
     hardware = models.CharField(max_length=200, blank=True)
     created = models.DateTimeField(auto_now_add=True)

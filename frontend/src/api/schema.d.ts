@@ -4090,6 +4090,23 @@ export interface components {
             id: number;
             label: string;
         };
+        /** ModelSelection */
+        ModelSelectionRequest: {
+            /** Models */
+            models: number[];
+            /**
+             * Version
+             * @description Its number. By default the first model's.
+             * @default null
+             */
+            version?: number | null;
+            /**
+             * Split
+             * @description By default test, or val if the version has no test images.
+             * @default null
+             */
+            split?: ("train" | "val" | "test") | null;
+        };
         ModelSummary: {
             readonly id: number;
             readonly label: string;
@@ -7915,7 +7932,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["SelectionRequest"];
+                "application/json": components["schemas"]["ModelSelectionRequest"];
             };
         };
         responses: {

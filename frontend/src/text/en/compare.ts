@@ -68,8 +68,8 @@ export const compare = {
     voc: { name: "VOC2007 AP", hint: "11 points, as in older papers" },
   },
   costs: {
-    latency_ms: { name: "Latency", hint: "Median for one image" },
-    images_per_second: { name: "Images a second", hint: "One after another, with decoding" },
+    latency_ms: { name: "Latency", hint: "For one image, on one core" },
+    images_per_second: { name: "Images a second", hint: "On one core, with decoding" },
     training_seconds: { name: "Training time" },
     byte_count: { name: "Model size" },
   },
