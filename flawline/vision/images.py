@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from flawline.errors import UserError
 from flawline.vision.shapes import Size
@@ -45,7 +45,7 @@ def opened(data: bytes) -> Iterator[Image.Image]:
             if image.width * image.height > MAX_PIXELS:
                 raise ImageError(f"{image.width} x {image.height} pixels is above the limit of 200 megapixels")
             yield image
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise ImageError("not a readable JPEG, PNG, BMP, TIFF or WebP image" if data else "the file is empty") from None
     except _DAMAGE as error:
         raise ImageError(f"the image is damaged ({error})") from None

@@ -33,6 +33,7 @@ HELD = {
     "via1": VIA - {"ellipse"},
     "via1-csv": VIA - {"ellipse"},
     "coco": {"box", "polygon", "mask"},
+    "coco-polygons": {"box", "polygon"},
     "labelme": set(KINDS) - {"ellipse"},
 }
 PIT = Shape.box("pit", (0, 10, 30, 80))

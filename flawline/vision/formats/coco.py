@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
 
@@ -13,7 +13,7 @@ from flawline.vision.formats.survey import Claim, Survey
 from flawline.vision.formats.text import FormatError
 from flawline.vision.formats.writer import Writer, append_json, plain
 from flawline.vision.samples import ClassSpec, Labels, Sample
-from flawline.vision.shapes import Point, Shape, Size
+from flawline.vision.shapes import Kind, Point, Shape, Size
 
 
 class _Ids(msgspec.Struct):
@@ -131,7 +131,7 @@ def _is_rectangle(shape: Shape) -> bool:
 
 
 class CocoWriter(Writer):
-    kinds = ("box", "polygon", "mask")
+    kinds: ClassVar[tuple[Kind, ...]] = ("box", "polygon", "mask")
     holds_attributes = True
 
     def start(self) -> None:
@@ -167,6 +167,13 @@ class CocoWriter(Writer):
         head = b'{"info": {"description": "Exported from Flawline"}, "licenses": [],\n"categories": %b,\n"images": ['
         pieces = self._images, b'\n],\n"annotations": [', self._annotations, b"\n]}\n"
         self.output.assemble("annotations.json", head % msgspec.json.encode(categories), *pieces)
+
+
+class CocoPolygonWriter(CocoWriter):
+    """For VIA, which stops at the first run-length mask and treats file names as addresses."""
+
+    kinds = ("box", "polygon")
+    troubling = "[#%]"
 
 
 def _segmentation(shape: Shape, size: Size) -> tuple[Any, float]:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +17,12 @@ from flawline.vision.formats.mask_files import FEW_COLOURS, MaskFile, is_black_a
 from flawline.vision.formats.survey import Survey
 from flawline.vision.formats.text import FormatError
 from flawline.vision.formats.writer import Writer, is_inside
-from flawline.vision.samples import Labels, Sample
+from flawline.vision.samples import MAX_CLASSES, Labels, Sample
 from flawline.vision.shapes import Shape, Size
 
 _IGNORE = 255
 _MAX_REGIONS = 500  # of one class in one mask; more stay one shape
+_FIRST_SPARE = MAX_CLASSES + 1  # a value for a colour that no list has
 _Values = NDArray[np.integer]
 
 
@@ -132,15 +134,17 @@ def _values(image: Image.Image, classes: ClassList | None) -> tuple[_Values, dic
 
 
 def _colour_values(rgb: _Values, classes: ClassList | None) -> tuple[_Values, dict[int, str]]:
-    found = Image.fromarray(np.ascontiguousarray(rgb)).getcolors(FEW_COLOURS)
+    found: Any = Image.fromarray(np.ascontiguousarray(rgb)).getcolors(FEW_COLOURS)
     if found is None:
         raise FormatError(f"it is not a mask: it has more than {FEW_COLOURS} colours")
-    indices = classes and (classes.colours or {colour: index for index, colour in enumerate(_VOC_PALETTE)})
-    values, labels = np.zeros(rgb.shape[:2], np.uint16), {0: ""}
-    for spare, (_, colour) in enumerate(found, 1000):
-        value = {(0, 0, 0): 0, _VOC_PALETTE[_IGNORE]: _IGNORE, **(indices or {})}.get(colour, spare)  # type: ignore[call-overload]
+    indices = {_VOC_PALETTE[0]: 0, _VOC_PALETTE[_IGNORE]: _IGNORE}
+    if classes:
+        indices |= classes.colours or {colour: index for index, colour in enumerate(_VOC_PALETTE)}
+    values, labels = np.zeros(rgb.shape[:2], np.uint16), {}
+    for spare, (_, colour) in enumerate(found, _FIRST_SPARE):
+        value = indices.get(colour, spare)
         values[(rgb == colour).all(axis=2)] = value
-        labels[value] = "#" + bytes(colour).hex()  # type: ignore[arg-type]
+        labels[value] = f"#{bytes(colour).hex()}"
     return values, labels
 
 

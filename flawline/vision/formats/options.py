@@ -13,20 +13,28 @@ ClassName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1
 class ReadOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    rename: dict[str, ClassName] = Field({}, description="New names for classes. Two with one new name are merged.")
-    class_attribute: str = Field("", description="The VIA attribute that holds the class, if not the likeliest one.")
-    unnamed_class: ClassName = Field("defect", description="The class of shapes and masks that name none.")
-    empty_is_good: bool = Field(False, description="VIA entries without regions are good parts, not unlabelled.")
-    encoding: str = Field("", description="The encoding of label files and zip names, such as gbk or shift_jis.")
+    rename: dict[str, ClassName] = Field(
+        default={}, description="New names for classes. Two with one new name are merged."
+    )
+    class_attribute: str = Field(
+        default="", description="The VIA attribute that holds the class, if not the likeliest one."
+    )
+    unnamed_class: ClassName = Field(default="defect", description="The class of shapes and masks that name none.")
+    empty_is_good: bool = Field(
+        default=False, description="VIA entries without regions are good parts, not unlabelled."
+    )
+    encoding: str = Field(
+        default="", description="The encoding of label files and zip names, such as gbk or shift_jis."
+    )
     folders_are_classes: bool | None = Field(
-        None, description="Whether folder names are classes. By default they are if there are no label files."
+        default=None, description="Whether folder names are classes. By default they are if there are no label files."
     )
     good_folders: list[str] | None = Field(
-        None, description="The folders that hold good parts. By default: good, ok and the like."
+        default=None, description="The folders that hold good parts. By default: good, ok and the like."
     )
-    group_by_folder: bool = Field(False, description="The images in one folder show one physical part.")
+    group_by_folder: bool = Field(default=False, description="The images in one folder show one physical part.")
     group_pattern: str = Field(
-        "",
+        default="",
         max_length=200,
         description="How file names tell the physical part, as in {group}_* for p17_top.jpg; * stands for any text.",
     )
@@ -70,6 +78,12 @@ EXPORT_FORMATS = {
         ("via1", "VIA 1 JSON", "As VIA 2, but no turned ellipses", "via_writers:Via1Writer"),
         ("via1-csv", "VIA 1 CSV", "As VIA 2, but no turned ellipses", "via_writers:Via1CsvWriter"),
         ("coco", "COCO", "Boxes, polygons and masks, with attributes", "coco:CocoWriter"),
+        (
+            "coco-polygons",
+            "COCO polygons",
+            "Boxes and polygons, for tools that read no masks",
+            "coco:CocoPolygonWriter",
+        ),
         ("labelme", "LabelMe", "Every shape but ellipses, with tags and attributes", "labelme:LabelMeWriter"),
         ("masks", "PNG masks", "One class for each pixel", "masks:MaskWriter"),
     )

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from flawline.vision.formats import names
 from flawline.vision.formats.text import FormatError
+from flawline.vision.samples import Split
 
 _CROWD = 32  # images of one stem past which they are indexed by folder: each part may have its top.jpg
 _MOST_ALIKE = 1_000
@@ -149,7 +150,7 @@ class Pairing:
 
 
 @lru_cache(maxsize=256)
-def split_in_name(file: str) -> names.Split | None:
+def split_in_name(file: str) -> Split | None:
     """The split of a file such as `instances_val2017.json`."""
     splits = set(filter(None, map(names.split_named, re.split(r"[\W_]+", names.stem_of(file)))))
     return splits.pop() if len(splits) == 1 else None

@@ -23,15 +23,19 @@ class ClassFolder(_Report):
 class ReadReport(_Report):
     """Complete once the data set has been read to its end."""
 
-    formats: dict[str, int] = Field({}, description="How many images each format labelled.")
-    problems: list[Problem] = Field([], description=f"The first {MAX_LISTED:,} problems.")
+    formats: dict[str, int] = Field(default={}, description="How many images each format labelled.")
+    problems: list[Problem] = Field(default=[], description=f"The first {MAX_LISTED:,} problems.")
     problem_count: int = 0
-    encodings: dict[str, str] = Field({}, description="Each encoding other than UTF-8, with a file that has it.")
-    class_attributes: list[str] = Field([], description="VIA attributes that could hold the class, likeliest first.")
-    class_attribute: str = Field("", description="The one that was used.")
-    unnamed_shapes: int = Field(0, description="Shapes that name no class.")
-    empty_entries: int = Field(0, description="VIA entries without regions.")
-    class_folders: list[ClassFolder] = Field([], description="Folders that name a class or hold good parts.")
+    encodings: dict[str, str] = Field(
+        default={}, description="Each encoding other than UTF-8, with a file that has it."
+    )
+    class_attributes: list[str] = Field(
+        default=[], description="VIA attributes that could hold the class, likeliest first."
+    )
+    class_attribute: str = Field(default="", description="The one that was used.")
+    unnamed_shapes: int = Field(default=0, description="Shapes that name no class.")
+    empty_entries: int = Field(default=0, description="VIA entries without regions.")
+    class_folders: list[ClassFolder] = Field(default=[], description="Folders that name a class or hold good parts.")
 
     def problem(self, file: str, cause: object) -> None:
         self.problem_count += 1
@@ -49,13 +53,15 @@ class ExportReport(_Report):
     format: str
     images: int = 0
     shapes: int = 0
-    unlabelled: int = Field(0, description="Images that have no labels, and so got no label file or entry.")
+    unlabelled: int = Field(default=0, description="Images that have no labels, and so got no label file or entry.")
     withheld: int = Field(
-        0, description="Defective images written as unlabelled, as the format can hold none of their defects."
+        default=0, description="Defective images written as unlabelled, as the format can hold none of their defects."
     )
-    converted: list[Conversion] = Field([], description="Shapes that became the nearest kind that the format holds.")
-    lost: dict[str, int] = Field({}, description="What else the format could not hold, and how often.")
-    renamed: int = Field(0, description="Images whose file name had to change.")
+    converted: list[Conversion] = Field(
+        default=[], description="Shapes that became the nearest kind that the format holds."
+    )
+    lost: dict[str, int] = Field(default={}, description="What else the format could not hold, and how often.")
+    renamed: int = Field(default=0, description="Images whose file name had to change.")
 
     def convert(self, source: str, target: str) -> None:
         for conversion in self.converted:

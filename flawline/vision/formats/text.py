@@ -65,7 +65,7 @@ def outline_json(text: str) -> Document | list[msgspec.Raw]:
 
 
 def is_object(raw: msgspec.Raw) -> bool:
-    return memoryview(raw)[:1] == b"{"
+    return memoryview(raw)[0] == ord("{")
 
 
 def members(raw: msgspec.Raw) -> Document:

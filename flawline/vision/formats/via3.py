@@ -50,8 +50,8 @@ def survey_csv(survey: Survey, file: str, content: str) -> bool:
     by_file: dict[str, list[msgspec.Raw]] = {}
     for row in rows or ():
         with survey.reporting(file, f"region {row['metadata_id']}"):
-            cells = (row[key].encode() for key in ("temporal_coordinates", "spatial_coordinates", "metadata"))
-            item = msgspec.Raw(b'{"z": %b, "xy": %b, "av": %b}' % tuple(cells))
+            fields = (row[key].encode() for key in ("temporal_coordinates", "spatial_coordinates", "metadata"))
+            item = msgspec.Raw(b'{"z": %b, "xy": %b, "av": %b}' % tuple(fields))
             by_file.setdefault(text.parse(row["file_list"])[0], []).append(item)
     _survey(survey, file, list(by_file.items()), attributes)
     return True

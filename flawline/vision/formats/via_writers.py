@@ -1,7 +1,6 @@
 """Writing for VIA 1 and 2. Unlabelled images get no entry, since an empty one may be taken for a good part."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -29,6 +28,7 @@ def _flat(attributes: Mapping[str, Any]) -> dict[str, Any]:
 class ViaWriter(Writer):
     kinds = tuple(kind for kind in KINDS if kind != "mask")
     holds_tags = holds_attributes = holds_image_attributes = True
+    troubling = "[#%]"  # VIA treats file names as addresses
     version: ClassVar[int] = 2
 
     def start(self) -> None:
@@ -94,9 +94,6 @@ class ViaProjectWriter(ViaWriter):
         self._keys = self.output.scratch()
         self._attributes: dict[str, dict[str, Any]] = {"region": {}, "file": {}}
 
-    def file_name(self, name: str) -> str:
-        return re.sub(r"[#%]", "_", super().file_name(name))  # a project loads its images by address
-
     def _write(self, entry: dict[str, Any]) -> None:
         super()._write(entry)
         append_json(self._keys, f"{entry['filename']}{entry['size']}")
@@ -130,9 +127,8 @@ class ViaProjectWriter(ViaWriter):
 
 
 class ViaCsvWriter(ViaWriter):
-    def file_name(self, name: str) -> str:
-        # VIA cannot read a quoted name, and a spreadsheet would run one that starts like a formula.
-        return re.sub(r"[,;]|^[=+\-@#]", "_", super().file_name(name))
+    # VIA cannot read a quoted name, and a spreadsheet would run one that starts like a formula.
+    troubling = r"[#%,;]|^[=+\-@]"
 
     def _write(self, entry: dict[str, Any]) -> None:
         def cell(value: Any) -> str:

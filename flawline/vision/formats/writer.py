@@ -1,5 +1,6 @@
 """What every format's writer has in common."""
 
+import re
 from collections.abc import Sequence
 from typing import IO, ClassVar
 
@@ -15,6 +16,7 @@ from flawline.vision.shapes import Kind, Shape, Size
 
 class Writer:
     kinds: ClassVar[tuple[Kind, ...]] = ("box",)
+    troubling: ClassVar[str] = ""  # a pattern for what the format's programs cannot take in a file name
     holds_all: ClassVar[bool] = False
     holds_tags: ClassVar[bool] = False
     holds_attributes: ClassVar[bool] = False  # of shapes
@@ -55,14 +57,14 @@ class Writer:
             self.classes.append(ClassSpec(label))
         return self._indices[label]
 
-    def file_name(self, name: str) -> str:
-        return safe_path(name)
+    def _file_name(self, name: str) -> str:
+        return re.sub(self.troubling, "_", safe_path(name)) if self.troubling else safe_path(name)
 
     def write_image(self, folder: str, sample: Sample, data: bytes) -> str:
         """Write under a name without folders, whose stem no other image has: labelling programs pair by that alone."""
-        name = self.file_name(names.base_of(sample.name))
+        name = self._file_name(names.base_of(sample.name))
         if names.fold(names.stem_of(name)) in self._taken:
-            name = self.file_name("_".join((*names.telling_parts(names.folder_of(sample.name)), name)))
+            name = self._file_name("_".join((*names.telling_parts(names.folder_of(sample.name)), name)))
         stem = names.stem_of(name)
         suffix, unique, count = name[len(stem) :], stem, len(self._taken)
         while names.fold(unique) in self._taken or unique.lower() == "classes":

@@ -4247,11 +4247,12 @@ export interface components {
              *     * `via1` - via1
              *     * `via1-csv` - via1-csv
              *     * `coco` - coco
+             *     * `coco-polygons` - coco-polygons
              *     * `labelme` - labelme
              *     * `masks` - masks
              * @enum {string}
              */
-            format: "flawline" | "voc" | "yolo" | "yolo-seg" | "createml" | "via" | "via-project" | "via-csv" | "via1" | "via1-csv" | "coco" | "labelme" | "masks";
+            format: "flawline" | "voc" | "yolo" | "yolo-seg" | "createml" | "via" | "via-project" | "via-csv" | "via1" | "via1-csv" | "coco" | "coco-polygons" | "labelme" | "masks";
             filters?: components["schemas"]["ImageFilterRequest"];
             /** @description A version's number, instead of the project as it is. */
             version?: number;
