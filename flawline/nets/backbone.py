@@ -1,6 +1,5 @@
 """A timm network as a source of feature maps, with pretrained weights or those of an earlier model."""
 
-import logging
 from pathlib import Path
 from typing import Self
 
@@ -8,29 +7,17 @@ import timm
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
-from timm.models import adapt_input_conv, load_pretrained
+from timm.models import adapt_input_conv
 from torch import Tensor, nn
 
 from flawline.errors import UserError
-from flawline.nets.weights import WeightsError, describe, find_weights, full_name
+from flawline.nets.weights import WeightsError, describe, find_weights, full_name, loading_strictly
 from flawline.recipes import Task
 from flawline.vision.model_folder import WEIGHTS_FILE, ModelError, check_folder
 from flawline.vision.shapes import Size
 
 DEFAULT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 CLASS_LAYER = "class_scores"  # the name of every layer that has one row for each class
-
-
-def _refuse_missing_weights(record: logging.LogRecord) -> bool:
-    """timm only logs that a file lacks some layers, and leaves them random. Its other notes are of no use here."""
-    if record.getMessage().startswith("Missing keys"):
-        raise RuntimeError("the file is of another network")
-    return False
-
-
-_timm_log = logging.getLogger(load_pretrained.__module__)
-_timm_log.setLevel(logging.INFO)
-_timm_log.addFilter(_refuse_missing_weights)
 
 
 class Backbone(nn.Module):
@@ -40,7 +27,10 @@ class Backbone(nn.Module):
         self.name = name
         source = {"pretrained": True, "pretrained_cfg_overlay": {"file": str(weights), "custom_load": False}}
         try:
-            self.body = timm.create_model(name, features_only=True, in_chans=channels, **(source if weights else {}))
+            with loading_strictly(name):
+                self.body = timm.create_model(
+                    name, features_only=True, in_chans=channels, **(source if weights else {})
+                )
         except (RuntimeError, SafetensorError) as error:
             raise UserError(f"The backbone {name} could not be built from its weights: {error!s:.300}") from error
         self.widths: list[int] = self.body.feature_info.channels()

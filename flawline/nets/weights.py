@@ -1,12 +1,15 @@
 """Finding pretrained weights. There is no way from here to a network that starts from scratch."""
 
+import logging
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import timm
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from timm.models import PretrainedCfg
+from timm.models import PretrainedCfg, load_pretrained
 
 from flawline.errors import UserError
 
@@ -51,3 +54,23 @@ def find_weights(backbone: str, log: Callable[[str], None]) -> Path:
             f"repository {repository}, save it as {name}.safetensors in a folder here, and set {FOLDER_VARIABLE} "
             "to that folder."
         ) from error
+
+
+@contextmanager
+def loading_strictly(backbone: str) -> Iterator[None]:
+    """timm only logs that a file lacks some of a feature network's layers, and leaves them random."""
+    head = describe(backbone).classifier or ()  # which timm drops on purpose
+
+    def refuse_missing(record: logging.LogRecord) -> bool:
+        missing = re.match(r"Missing keys \((.*?)\)", record.getMessage())
+        if missing and not all(key.startswith(head) for key in missing[1].split(", ")):
+            raise RuntimeError("the file is of another network")
+        return False
+
+    log = logging.getLogger(load_pretrained.__module__)
+    log.setLevel(logging.INFO)
+    log.addFilter(refuse_missing)
+    try:
+        yield
+    finally:
+        log.removeFilter(refuse_missing)

@@ -2,8 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
-from pydantic_core import from_json
+from pydantic import BaseModel, ConfigDict, Field
 
 from flawline.vision.augmentation.steps import Augmentation
 from flawline.vision.model_folder import BACKBONE_PATTERN, MAX_INPUT_SIDE
@@ -36,16 +35,6 @@ class Settings(BaseModel):
     preprocessing: Preprocessing = setting(
         [], "Preprocessing", "Applied to every image. It is saved with the model, so prediction repeats it."
     )
-
-    @field_validator("preprocessing", "augmentation", mode="before", check_fields=False)
-    @classmethod
-    def _steps_from_text(cls, value: Any) -> Any:
-        """A command gives steps as JSON, or as kinds between commas."""
-        if not isinstance(value, str):
-            return value
-        if value.lstrip().startswith("["):
-            return from_json(value)
-        return [{"kind": kind.strip()} for kind in value.split(",") if kind.strip() not in ("", "none")]
 
 
 class GradientSettings(Settings):

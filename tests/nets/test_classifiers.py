@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import timm
 import torch
 from safetensors.torch import load_file, save_file
 
 from flawline.errors import UserError
-from flawline.nets import backbone, classifier, weights
+from flawline.nets import classifier, weights
 from flawline.nets.backbone import DEFAULT_BACKBONE, Backbone
 from flawline.vision.metrics.truth import GOOD_PART
 from flawline.vision.model_folder import check_folder
@@ -115,13 +116,15 @@ def test_a_stand_in_from_the_weights_folder_is_announced(pretrained, offline):
 
 @pytest.mark.parametrize("name", [DEFAULT_BACKBONE, "resnet18.a1_in1k"])
 def test_a_wrong_weights_file_never_means_random_weights(tmp_path, name):
-    path = tmp_path / "wrong.safetensors"
+    path = tmp_path / "weights.safetensors"
+    save_file(timm.create_model(name).state_dict(), path)
+    assert Backbone(name, 1, path).strides[-1] == 32
     save_file({"conv_stem.weight": torch.zeros(32, 3, 3, 3)}, path)
     with pytest.raises(UserError, match="weights"):
-        backbone.Backbone(name, 1, path)
+        Backbone(name, 1, path)
     path.write_text("<html>Log in to the guest network</html>")
     with pytest.raises(UserError, match="weights"):
-        backbone.Backbone(name, 1, path)
+        Backbone(name, 1, path)
 
 
 @pytest.mark.parametrize("name", ["nothing", "resnet18.nothing"])
