@@ -1,16 +1,13 @@
 """Pictures for people to look at: single defects, and whole images larger than a thumbnail."""
 
-import io
 from functools import partial
 from threading import Lock
-
-import PIL.Image
 
 from flawline.annotations.display import as_shown
 from flawline.annotations.files import read_file
 from flawline.annotations.models import Image, Mark
 from flawline.annotations.sketches import View, view_around
-from flawline.annotations.thumbnails import SIDE
+from flawline.annotations.thumbnails import jpeg_of
 from flawline.platform.storage import cached
 from flawline.vision.images import Pixels, decode
 
@@ -53,20 +50,13 @@ def _cache_name(image: Image, view: View) -> str:
 
 
 def _cut(pixels: Pixels, view: View) -> bytes:
-    return _jpeg(pixels[view.top : view.top + view.height, view.left : view.left + view.width], SIDE)
+    return jpeg_of(pixels[view.top : view.top + view.height, view.left : view.left + view.width])
 
 
 def large_picture(digest: str) -> bytes:
     with _one_large_image:
-        return _jpeg(_shown(digest), _SCREEN_SIDE)
+        return jpeg_of(_shown(digest), _SCREEN_SIDE)
 
 
 def _shown(digest: str) -> Pixels:
     return as_shown(decode(read_file(digest)))
-
-
-def _jpeg(pixels: Pixels, side: int) -> bytes:
-    picture, out = PIL.Image.fromarray(pixels), io.BytesIO()
-    picture.thumbnail((side, side))
-    picture.save(out, "JPEG", quality=92)
-    return out.getvalue()

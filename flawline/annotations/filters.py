@@ -111,8 +111,12 @@ def _by_own_fields(project: Project, filters: Filters) -> ImageQuerySet:
 
 def _marks(project: Project, filters: Filters) -> QuerySet[Mark]:
     classes = ClassMap.of(project)
-    name = filters.get("class")
-    marks = Mark.objects.filter(label_class__in=class_ids(classes, name) if name else list(classes.by_id))
+    ids = list(classes.by_id)
+    if name := filters.get("class"):
+        ids = class_ids(classes, name)
+        if len(ids) > 1:  # a merged class rarely has marks left, and the index is in order only within one class
+            ids = [key for key in ids if Mark.objects.filter(label_class=key).exists()]
+    marks = Mark.objects.filter(label_class__in=ids)
     if kind := filters.get("kind"):
         marks = marks.filter(kind=kind)
     for key, measure in MEASURES.items():

@@ -50,9 +50,13 @@ def freeze_version(
         classes=classes, digest=digest, note=note, approved_only=approved_only, creator=user
     )
     items = (VersionItem(None, version.pk, *row, None) for row in rows)
-    while batch := list(islice(items, _BATCH)):
-        VersionItem.objects.bulk_create(batch)
-    return complete_version(version)
+    try:
+        while batch := list(islice(items, _BATCH)):
+            VersionItem.objects.bulk_create(batch)
+        return complete_version(version)
+    except BaseException:
+        version.delete()  # unseen, it would keep its images from being deleted
+        raise
 
 
 def complete_version(version: Version) -> Version:

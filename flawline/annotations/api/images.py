@@ -15,12 +15,13 @@ from flawline.annotations.api.labels import shown_labels
 from flawline.annotations.api.wire import LabelsJson
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.files import stored_name
-from flawline.annotations.filters import ImageFilterSerializer, filter_images
+from flawline.annotations.filters import ImageFilterSerializer, filter_images, filter_marks
 from flawline.annotations.models import Image
 from flawline.annotations.models.images import ImageQuerySet
 from flawline.annotations.thumbnails import thumbnail
 from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import ProjectEndpoint, download, picture
+from flawline.platform.rest.pagination import Pages
 from flawline.platform.roles import Action
 
 PAGE_PARAMETERS = [OpenApiParameter("limit", int), OpenApiParameter("cursor", str)]
@@ -69,9 +70,15 @@ class Images(ProjectEndpoint[Project]):
         summary="A project's images", parameters=[ImageFilterSerializer, *PAGE_PARAMETERS], responses=ImagePage
     )
     def get(self, request: Request, id: int) -> Response:
-        rows = self.paginate_queryset(_rows(filter_images(self.project, self.query(ImageFilterSerializer)))) or []
-        classes = ClassMap.of(self.project)
-        return self.get_paginated_response([_shown(row, classes) for row in rows])
+        filters, pages = self.query(ImageFilterSerializer), Pages()
+        if filters.get("class"):
+            # Walking the class's own index costs the same for a common class and a rare one, wherever they lie.
+            pages.ordering, matching = "image_id", filter_marks(self.project, filters).values("image_id").distinct()
+        else:
+            matching = filter_images(self.project, filters).values("id")
+        ids = [key for row in pages.paginate_queryset(matching, request) or () for key in row.values()]
+        rows, classes = _rows(Image.objects.filter(pk__in=ids).order_by("pk")), ClassMap.of(self.project)
+        return pages.get_paginated_response([_shown(row, classes) for row in rows])
 
 
 class ImageEndpoint(ProjectEndpoint[Image]):

@@ -13,7 +13,7 @@ export function ClassSelect({ classes, ...select }: Props) {
       aria-label={select.label ? undefined : text.data.filters.class}
       placeholder={text.data.filters.class}
       searchable={classes.length > 10}
-      data={classes.map(({ name }) => name)}
+      data={classes.map(({ name }) => name).sort(new Intl.Collator(undefined, { numeric: true }).compare)}
       renderOption={({ option }) => <ClassName name={option.value} colour={colourOf(option.value)} />}
       {...select}
     />

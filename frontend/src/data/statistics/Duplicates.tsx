@@ -17,7 +17,7 @@ import { editorLink } from "../useFiltered";
 
 const words = text.data.duplicates;
 const SETS_AT_ONCE = 12;
-const SHOWN_OF_A_SET = 9;
+const SHOWN_OF_A_SET = 6;
 
 type DuplicateSet = Schemas["DuplicateSet"];
 
@@ -55,7 +55,7 @@ export function Duplicates() {
           </Text>
         </Text>
       )}
-      <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: "start" }}>
+      <SimpleGrid cols={{ base: 1, sm: 2, lg: 3 }}>
         {sets.slice(0, shown).map((set) => (
           <OneSet key={set.ids[0]} set={set} bulk={bulk} />
         ))}
@@ -87,18 +87,13 @@ function OneSet({ set, bulk }: { set: DuplicateSet; bulk: Bulk }) {
   const colourOf = useColours(useClasses());
   const join = () => bulk.mutate({ name: "join", body: { sets: [set.ids] }, words: words.join });
   return (
-    <Paper withBorder p="xs">
+    <Paper withBorder p="xs" display="flex" style={{ flexDirection: "column" }}>
       <Group gap={6} px={5} mb={4} mih={26}>
         {set.across_splits && <Badge color="orange">{words.across}</Badge>}
         <Badge color="gray">{set.identical ? words.identical : words.alike}</Badge>
         {set.together && <Badge color="teal">{words.joined}</Badge>}
-        {!set.together && can("manage_data") && (
-          <Button size="compact-xs" variant="subtle" ml="auto" title={words.join.hint} onClick={join}>
-            {words.join.action}
-          </Button>
-        )}
       </Group>
-      <SimpleGrid cols={3} spacing={0}>
+      <SimpleGrid cols={ids.length > 2 ? 3 : 2} spacing={0}>
         {ids.map((image) => (
           <Tile
             key={image}
@@ -112,6 +107,11 @@ function OneSet({ set, bulk }: { set: DuplicateSet; bulk: Bulk }) {
         <Text size="xs" c="dimmed" px={5}>
           {words.more(set.ids.length - ids.length)}
         </Text>
+      )}
+      {!set.together && can("manage_data") && (
+        <Button size="xs" variant="subtle" mt="auto" title={words.join.hint} disabled={bulk.isPending} onClick={join}>
+          {words.join.action}
+        </Button>
       )}
     </Paper>
   );

@@ -41,7 +41,7 @@ export function histogram(labels: string[], series: (Named & { counts: number[] 
   const used = labels.map((_, bin) => series.some(({ counts }) => counts[bin]));
   return {
     tooltip: { trigger: "item" },
-    grid: { top: 12 },
+    legend: { itemWidth: 10, itemHeight: 10 },
     xAxis: { type: "category", data: labels, min: used.indexOf(true), max: used.lastIndexOf(true) },
     yAxis: { type: "value", minInterval: 1 },
     series: series.map(({ name, colour, counts }) => ({
