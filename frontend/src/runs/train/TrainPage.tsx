@@ -24,9 +24,7 @@ export default function TrainPage() {
   const { recipes, presets } = useCatalogue();
   const { data: defaults } = api.useSuspenseQuery("get", "/api/projects/{id}/training-defaults/", at(project.id));
   const navigate = trainRoute.useNavigate();
-  const [form, change] = useDraft(trainRoute.useSearch(), (search) =>
-    navigate({ search, replace: true, resetScroll: false }),
-  );
+  const [form, change] = useDraft(trainRoute.useSearch());
   const run = api.useMutation("post", "/api/projects/{id}/runs/", {
     meta: { ownError: true },
     onSuccess: ({ id }) => navigate({ to: "/projects/$projectId/runs/$runId", params: { runId: id } }),
