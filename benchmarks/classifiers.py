@@ -9,15 +9,23 @@ misses its goal. While tuning, pass `--split val`, so that test stays unseen.
 
 import argparse
 import json
+import os
 import shutil
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
-from tests.support.installation import Installation
-
 GOAL_ACCURACY, GOAL_SECONDS = 0.99, 300
 TEXTURES = [(features, learner) for features in ("glcm", "hog") for learner in ("svm", "mlp")]
+
+
+def flawline(*arguments):
+    done = subprocess.run([sys.executable, "-m", "flawline", *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
 
 
 def sort_into_classes(source, target, splits):
@@ -28,9 +36,9 @@ def sort_into_classes(source, target, splits):
             shutil.copy(source / f"JPEGImages/{stem}.jpg", folder)
 
 
-def report(flawline, model, images, seconds):
+def report(model, images, seconds):
     """Print and return the share of images whose first tag is their folder's name."""
-    found = json.loads(flawline.run("predict", model, images, "--json").stdout)["images"]
+    found = json.loads(flawline("predict", model, images, "--json"))["images"]
     right = sum(image["tags"][0]["class"] == Path(name).parent.name for name, image in found.items())
     print(f"{model:<16} {images.name} accuracy {right / len(found):.3f} ({right} of {len(found)}){seconds}", flush=True)
     return right / len(found)
@@ -44,30 +52,30 @@ def main():
     parser.add_argument("--preset", help="run this preset instead")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        flawline, images = Installation(Path(scratch, "home")), Path(scratch, "neu")
+        os.environ["FLAWLINE_HOME"], images = f"{scratch}/home", Path(scratch, "neu")
         sort_into_classes(options.data, images, {"train", "val", options.split})
-        flawline.run("import", "neu", images)
+        flawline("import", "neu", images)
 
         def timed(*arguments):
             started = time.monotonic()
-            return flawline.run(*arguments).stdout, time.monotonic() - started
+            return flawline(*arguments), time.monotonic() - started
 
         if options.preset:
             answer, seconds = timed("sweep", "neu", "--preset", options.preset, "--seeds", options.seed, "--json")
             for model in json.loads(answer)["models"]:
-                report(flawline, model["name"], images / options.split, "")
+                report(model["name"], images / options.split, "")
             print(f"The sweep took {seconds:.0f} s")
             return 0
 
         def train(name, *arguments):
             _, seconds = timed("train", "neu", "--name", name, "--seed", options.seed, *arguments)
-            return report(flawline, name, images / options.split, f" in {seconds:.0f} s"), seconds
+            return report(name, images / options.split, f" in {seconds:.0f} s"), seconds
 
         accuracy, seconds = train("default")
         for features, learner in TEXTURES:
             settings = "--set", f"features={features}", "--set", f"learner={learner}"
             train(f"{features}-{learner}", "--recipe", "texture-classifier", *settings)
-        print(flawline.run("compare", "default", *map("-".join, TEXTURES)).stdout)
+        print(flawline("compare", "default", *map("-".join, TEXTURES)))
         return int(accuracy < GOAL_ACCURACY or seconds > GOAL_SECONDS)
 
 

@@ -1,7 +1,7 @@
 """A timm network as a source of feature maps, with pretrained weights or those of an earlier model."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import timm
 import torch
@@ -25,11 +25,11 @@ class Backbone(nn.Module):
         """Without `weights`, `inherit` must fill it."""
         super().__init__()
         self.name = name
-        source = {"pretrained": True, "pretrained_cfg_overlay": {"file": str(weights), "custom_load": False}}
+        source = {"file": str(weights), "custom_load": False}
         try:
             with loading_strictly(name):
-                self.body = timm.create_model(
-                    name, features_only=True, in_chans=channels, **(source if weights else {})
+                self.body: Any = timm.create_model(
+                    name, bool(weights), pretrained_cfg_overlay=source, features_only=True, in_chans=channels
                 )
         except (RuntimeError, SafetensorError) as error:
             raise UserError(f"The backbone {name} could not be built from its weights: {error!s:.300}") from error

@@ -14,7 +14,7 @@ from flawline.nets.backbone import Backbone, inherit, load_backbone
 from flawline.nets.classifying import MOST_VAL_IMAGES, Targets, input_size
 from flawline.nets.data import Images, augmentation, balanced_pool, spread, stack, survey
 from flawline.nets.export import export
-from flawline.nets.hardware import Hardware, explaining_memory
+from flawline.nets.hardware import Hardware, fitting
 from flawline.nets.loop import Validation, choose, train
 from flawline.nets.weights import describe
 from flawline.recipes import Task
@@ -50,7 +50,7 @@ class Classifier(nn.Module):
         return self.logits(self.features(images)).softmax(1)
 
 
-@explaining_memory()
+@fitting()
 def fit(task: Task[ClassifierSettings]) -> None:
     settings = task.settings
     torch.manual_seed(settings.seed)

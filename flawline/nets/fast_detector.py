@@ -16,7 +16,7 @@ from flawline.nets.detector_loss import detection_loss
 from flawline.nets.detector_network import Detector
 from flawline.nets.detector_plan import make_plan
 from flawline.nets.export import export
-from flawline.nets.hardware import Hardware, explaining_memory
+from flawline.nets.hardware import Hardware, fitting
 from flawline.nets.loop import Validation, choose, train
 from flawline.recipes import Task
 from flawline.recipes.settings import FastDetectorSettings
@@ -32,7 +32,7 @@ _BLIND_THRESHOLD = 0.25
 _VAL_BOXES = 100  # an image, beyond twice its labels
 
 
-@explaining_memory()
+@fitting()
 def fit(task: Task[FastDetectorSettings]) -> None:
     harmless = {spec.name for spec in task.classes if not spec.defect}
     train_samples, val_samples = (

@@ -2,7 +2,7 @@
 
 import ctypes
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -45,27 +45,19 @@ class Hardware:
     @contextmanager
     def holding(self, network: nn.Module) -> Iterator[None]:
         """Lay the network out for training. Afterwards it is back on the CPU, ready for export."""
-        if platform.libc_ver()[0] == "glibc":
-            # By default each step's large tensors are handed back to the system, and paged in again by the next.
-            for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-                ctypes.CDLL(None).mallopt(option, 2**29)
         torch.backends.cudnn.benchmark = True
         # oneDNN's bfloat16 gradient of a depthwise convolution is several times slower than its float32 one.
         slow = [m for m in network.modules() if isinstance(m, nn.Conv2d) and m.groups > 1 and not self.gpu]
         for layer in slow:
             layer.forward = partial(in_full_precision, layer.forward)  # type: ignore[method-assign]
         network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        torch.set_flush_denormal(True)
-        try:
-            yield
-        finally:
-            torch.set_flush_denormal(False)
+        yield
         for layer in slow:
             del layer.forward
         network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
 
 
-def in_full_precision(forward: nn.Module, values: Tensor) -> Tensor:
+def in_full_precision(forward: Callable[[Tensor], Tensor], values: Tensor) -> Tensor:
     with torch.autocast(values.device.type, enabled=False):
         return forward(values.float()).to(values.dtype)
 
@@ -88,7 +80,13 @@ def watching_memory() -> torch.autograd.graph.saved_tensors_hooks:
 
 
 @contextmanager
-def explaining_memory() -> Iterator[None]:
+def fitting() -> Iterator[None]:
+    """Goes around each recipe's `fit`: tunes the process for training, and explains a lack of memory."""
+    if platform.libc_ver()[0] == "glibc":
+        # By default each step's large tensors are handed back to the system, and paged in again by the next.
+        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, 2**29)
+    torch.set_flush_denormal(True)  # before torch starts its threads, which inherit it
     try:
         yield
     except (MemoryError, RuntimeError) as error:
@@ -98,3 +96,5 @@ def explaining_memory() -> Iterator[None]:
             "Training ran out of memory. Lower the batch size (batch) or the image size (image_size), "
             "or choose a smaller backbone."
         ) from error
+    finally:
+        torch.set_flush_denormal(False)

@@ -50,10 +50,12 @@ class Outcome:
 class Lesson(Protocol):
     """What a recipe gives the loop."""
 
-    network: nn.Module
     pool: NDArray[np.int64]  # indices of train images, each as often as it is to be drawn
     batch_size: int  # this and the rate apply when their settings are on auto
     rate: float
+
+    @property
+    def network(self) -> nn.Module: ...
 
     def batch(self, indices: Sequence[int], rng: np.random.Generator) -> tuple[Tensor, ...]:
         """Runs ahead on another thread, and must take all its randomness from `rng`."""
@@ -159,9 +161,8 @@ class _Training:
 
         def make(step: int) -> tuple[Tensor, ...]:
             draws = (divmod(draw, len(pool)) for draw in range(step * size, (step + 1) * size))
-            return self.lesson.batch(
-                [order(turn)[place] for turn, place in draws], np.random.default_rng((seed, 1, step))
-            )
+            indices = [order(turn)[place] for turn, place in draws]
+            return self.lesson.batch(indices, np.random.default_rng((seed, 1, step)))
 
         loaders = _GPU_LOADERS if self.hardware.gpu else 1
         with ThreadPoolExecutor(loaders) as threads:

@@ -17,7 +17,7 @@ from flawline.nets.classifying import MOST_VAL_IMAGES, Targets, input_size
 from flawline.nets.curves import plotting
 from flawline.nets.data import read_pixels, spread, survey
 from flawline.nets.export import export
-from flawline.nets.hardware import explaining_memory
+from flawline.nets.hardware import fitting
 from flawline.nets.loop import Outcome, choose
 from flawline.recipes import Task
 from flawline.recipes.settings import DEFAULT_MINUTES, TextureSettings
@@ -63,7 +63,7 @@ class _Affine(nn.Module):
         return (values - self.offset) * self.gain
 
 
-@explaining_memory()
+@fitting()
 @torch.no_grad()
 def fit(task: Task[TextureSettings]) -> None:
     settings, started, targets = task.settings, time.monotonic(), Targets(task)
@@ -122,7 +122,7 @@ def _svms(features: Tensor, answers: NDArray[np.int64], outputs: int, seed: int)
             for answer in present if len(present) > 1 else ():
                 svm = SVC(C=cost, kernel="precomputed", class_weight="balanced").fit(kernel, answers == answer)
                 weights[answer, svm.support_], biases[answer] = svm.dual_coef_[0], svm.intercept_[0]
-            used = weights.any(axis=0)
+            used = np.flatnonzero(weights.any(axis=0)).tolist()
             layers = _Kernel(features[used], gamma), _linear(weights[:, used], biases)
             yield f"SVM with C {cost} and gamma {gamma:.2g}", nn.Sequential(*layers)
 

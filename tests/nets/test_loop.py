@@ -107,7 +107,7 @@ def test_scarce_memory_names_the_batch(tmp_path, monkeypatch, free):
 
 
 def test_a_refused_allocation_is_explained_too():
-    with pytest.raises(UserError, match="out of memory"), hardware.explaining_memory():
+    with pytest.raises(UserError, match="out of memory"), hardware.fitting():
         torch.empty(2**60, dtype=torch.uint8)
 
 
