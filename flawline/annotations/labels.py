@@ -67,9 +67,12 @@ def record_revisions(changes: Sequence[tuple[Image, Stored | None]], *, author: 
         image.revision, image.labelled = image.revision + 1, stored is not None
     # Approval is of the labels that the reviewer saw.
     unapproved = Case(When(review=Image.Review.APPROVED, then=Value(Image.Review.SUBMITTED)), default=F("review"))
-    for labelled, review in ((True, unapproved), (False, Image.Review.OPEN)):
+    # Clearing finished work puts it in the pool: its labeller may have left.
+    unfinished = Case(When(review__in=[Image.Review.OPEN, Image.Review.RETURNED], then=F("assignee")))
+    cleared: dict[str, Any] = {"review": Image.Review.OPEN, "assignee": unfinished}
+    for labelled, state in ((True, {"review": unapproved}), (False, cleared)):
         if ids := [image.pk for image, _ in changes if image.labelled == labelled]:
-            Image.objects.filter(pk__in=ids).update(revision=F("revision") + 1, labelled=labelled, review=review)
+            Image.objects.filter(pk__in=ids).update(revision=F("revision") + 1, labelled=labelled, **state)
     Revision.objects.bulk_create(
         Revision(image_id=image.pk, number=image.revision, author=author, origin=origin, labels=stored)
         for image, stored in changes

@@ -109,3 +109,22 @@ def test_only_this_projects_images_go_to_only_its_labellers(person, blanks):
     assert ok(lead.assign(one, filters={"ids": add_blanks(create_project("other"), 1)})) == {"changed": 0}
     assert "either" in refusal(lead.assign(one))
     assert not Image.objects.filter(assignee__isnull=False).exists()
+
+
+def test_an_abandoned_image_that_is_assigned_belongs_to_its_new_owner(person, blanks):
+    away, other, lead = person("labeller"), person("labeller"), person("reviewer")
+    image = away.take()
+    let_claims_expire()
+    ok(lead.assign(other, filters={"ids": [image]}))
+    ok(away.do("keep", image))
+    assert [away.take(), other.take()] == [blanks[1], image]
+
+
+def test_clearing_labels_frees_finished_work_only(person, blanks):
+    one, lead = person("labeller"), person("reviewer")
+    ok(lead.assign(one, count=2))
+    one.hand_in(blanks[0])
+    one.draw(blanks[1])
+    for image in blanks[:2]:
+        ok(lead.client.put(f"/api/images/{image}/labels/", {"labelled": False}, headers={"If-Match": "1"}))
+    assert [lead.take(), one.take()] == blanks[:2]

@@ -28,6 +28,11 @@ def claim_on(image: Image, viewer: User) -> Claim | None:
     return claims.filter(Q(expires__gt=timezone.now()) | Q(user=viewer)).first()
 
 
+def _own_claims(user: User) -> QuerySet[Claim]:
+    """Without those on images that were assigned to someone else after the claim had expired."""
+    return user.claims.filter(Q(queue=Queue.REVIEW) | Q(image__assignee=None) | Q(image__assignee=user))
+
+
 def _claimed(project: Project, queue: str, claims: QuerySet[Claim]) -> QuerySet[Image]:
     # Claims are few. Given as a subquery, they would be tried against each of the project's images.
     ids = list(claims.filter(queue=queue).values_list("pk", flat=True))
@@ -66,9 +71,7 @@ def tiers(project: Project, user: User, queue: str) -> dict[str, list[QuerySet[I
 def take_next(project: Project, user: User, queue: str) -> int | None:
     """Claim an image and return its id. Until that one is finished or skipped, asking again gives the same."""
     lock_project(project)
-    held = _claimed(project, queue, user.claims.all())
-    if queue == Queue.LABEL:
-        held = held.filter(Q(assignee=None) | Q(assignee=user))
+    held = _claimed(project, queue, _own_claims(user))
     skipped = Exists(user.skips.filter(image=OuterRef("pk")))
     for images in [held, *(part for parts in tiers(project, user, queue).values() for part in parts)]:
         if image_id := images.filter(~skipped).order_by("pk").values_list("pk", flat=True).first():
@@ -79,10 +82,10 @@ def take_next(project: Project, user: User, queue: str) -> int | None:
 
 @transaction.atomic
 def renew_claim(image: Image, user: User) -> None:
-    """Keep an image for another lease, unless it was skipped or someone else has taken it meanwhile."""
+    """Keep an image for another lease, unless it was skipped or has become someone else's meanwhile."""
     lock_project(image.project)
     if not image.skips.filter(user=user).exists():
-        user.claims.filter(image=image).update(expires=timezone.now() + LEASE)
+        _own_claims(user).filter(image=image).update(expires=timezone.now() + LEASE)
 
 
 @transaction.atomic

@@ -13,7 +13,7 @@ const STATES = ["open", "returned", "submitted", "approved"] as const;
 export function Assignments() {
   const words = text.teams.assign;
   const { id, params } = useProject();
-  const { people, pool } = api.useSuspenseQuery("get", "/api/projects/{id}/assignments/", at(id)).data;
+  const { people, pool, stages } = api.useSuspenseQuery("get", "/api/projects/{id}/assignments/", at(id)).data;
   const assign = useAssign();
   return (
     <Panel title={words.title} hint={words.hint} actions={<AssignButton disabled={!pool} />}>
@@ -62,6 +62,13 @@ export function Assignments() {
           ))}
         </Table.Tbody>
       </Table>
+      {stages.labelled > 0 && (
+        <Text size="sm">
+          <TextLink to="/projects/$projectId/images" params={params} search={{ state: "labelled", review: "open" }}>
+            {words.neverSubmitted(stages.labelled)}
+          </TextLink>
+        </Text>
+      )}
     </Panel>
   );
 }

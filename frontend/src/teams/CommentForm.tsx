@@ -1,10 +1,11 @@
 import { Button, Group, Stack, Textarea } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { IconMapPin } from "@tabler/icons-react";
-import { useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Form } from "@/components/Form";
 import type { Point } from "@/shapes/types";
 import { text } from "@/text";
+import { newPin } from "./workflow";
 
 type Props = {
   label: string;
@@ -25,6 +26,12 @@ export function CommentForm({ label, action, busy, optional, pickPlace, onSubmit
   const [place, setPlace] = useState<Point | null>(null);
   const [picking, setPicking] = useState(false);
   const ready = !busy && (written.trim() !== "" || (optional && !place));
+
+  useEffect(() => {
+    if (!place) return;
+    newPin.set({ at: place });
+    return () => newPin.set({ at: null });
+  }, [place]);
 
   async function pick() {
     setPicking(true);

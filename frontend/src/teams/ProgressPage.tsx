@@ -1,4 +1,4 @@
-import { ColorSwatch, Group, Progress, SegmentedControl, Select, Table, Text } from "@mantine/core";
+import { Box, Group, Progress, SegmentedControl, Select, Table, Text } from "@mantine/core";
 import { IconChartBar } from "@tabler/icons-react";
 import { getRouteApi } from "@tanstack/react-router";
 import type { EChartsOption } from "echarts";
@@ -36,7 +36,7 @@ function Stages() {
       <Group gap="lg">
         {names.map((name) => (
           <Group key={name} gap={6}>
-            <ColorSwatch size={10} withShadow={false} color="transparent" bg={STAGE_COLOURS[name]} />
+            <Box w={10} h={10} bdrs="xl" bg={STAGE_COLOURS[name]} />
             <Text size="sm">
               {words.stages[name]} <b>{count(stages[name])}</b>
             </Text>

@@ -4,6 +4,8 @@ import { useEffect, useMemo } from "react";
 import { api, at, client, type Schemas } from "@/api/client";
 import { queryClient } from "@/api/queries";
 import { useUser } from "@/app/session";
+import { Store } from "@/editor/Store";
+import { useStore } from "@/editor/useStore";
 import type { Point } from "@/shapes/types";
 import { takenFrom, useQueues } from "./useWork";
 
@@ -21,10 +23,14 @@ export const changesReview = { meta: { quiet: true }, onSettled: reloadReview };
 export const pinsOf = (threads: readonly Schemas["Thread"][]) =>
   threads.flatMap(({ id, at, text, resolved }) => (at && !resolved ? [{ id, at: at as unknown as Point, text }] : []));
 
+/** The place of the comment that is being written. */
+export const newPin = new Store<{ at: Point | null }>({ at: null });
+
 /** The open comments that have a place. The panel numbers them in this order, from 1. */
 export function usePins(imageId: number) {
   const threads = useReview(imageId)?.threads;
-  return useMemo(() => pinsOf(threads ?? []), [threads]);
+  const at = useStore(newPin, "at");
+  return useMemo(() => [...pinsOf(threads ?? []), ...(at ? [{ id: 0, at, text: "" }] : [])], [threads, at]);
 }
 
 /** The queue from which the user took this image, if they did. */

@@ -49,6 +49,7 @@ export const teams = {
   assign: {
     title: "Assignments",
     hint: "To assign particular images, select them on the Images page.",
+    neverSubmitted: (images: number) => `See ${counted(images, "labelled image")} that nobody has submitted`,
     toDo: "To do",
     action: "Assign",
     selection: "Assign images",
