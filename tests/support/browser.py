@@ -8,7 +8,14 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.installation import PASSWORD
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
+BROWSERS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+)
 expect.set_options(timeout=20_000)
 
 

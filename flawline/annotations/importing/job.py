@@ -1,7 +1,10 @@
+from django.db import connection
+
 from flawline.annotations.importing.importer import Importer
 from flawline.annotations.importing.reports import ImportReport
 from flawline.annotations.importing.source import opened_source, with_progress
 from flawline.annotations.importing.uploads import delete_upload
+from flawline.annotations.models import Image, ImageFile, Mark, Revision
 from flawline.errors import UserError
 from flawline.platform.jobs.running import RunningJob
 
@@ -17,6 +20,14 @@ def run_import(job: RunningJob) -> ImportReport:
         raise UserError(
             f"Nothing could be imported from {job.row.subject}.{causes or ' It holds no images or labels.'}"
         )
+    _refresh_statistics(report.added)
     for upload in job.project.uploads.filter(pk=job.params.get("upload")):
         delete_upload(upload)
     return report
+
+
+def _refresh_statistics(added: int) -> None:
+    """PostgreSQL plans lists badly for the minute until it notices a large import by itself."""
+    if connection.vendor == "postgresql" and added > 1000:
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {', '.join(model._meta.db_table for model in (Image, ImageFile, Mark, Revision))}")
