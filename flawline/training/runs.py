@@ -120,16 +120,24 @@ def _start_model(project: Project, request: NewRun) -> RegisteredModel | None:
     return start
 
 
+def _inherited(start: RegisteredModel, recipe: Recipe) -> dict[str, Any]:
+    """Its weights suit the images as it saw them, so preprocessing and image size carry over."""
+    card = read_card(local_folder(start))
+    if not recipe.can_start_from_model:
+        raise UserError(f"{recipe.name} cannot start from an earlier model.")
+    if not card.backbone:
+        raise UserError(f"{start.label} is no network, so it has no weights to start from.")
+    settings = card.model_dump(mode="json", include={"preprocessing"}) if card.preprocessing else {}
+    match card.origin:
+        case {"chosen": {"image_size": int(size)}} | {"settings": {"image_size": int(size)}} if (
+            card.task == recipe.task
+        ):
+            settings["image_size"] = size
+    return settings
+
+
 def _checked(plan: Plan, start: RegisteredModel | None) -> Plan:
-    inherited = {}
-    if start:
-        card = read_card(local_folder(start))
-        if not plan.recipe.can_start_from_model:
-            raise UserError(f"{plan.recipe.name} cannot start from an earlier model.")
-        if not card.backbone:
-            raise UserError(f"{start.label} is no network, so it has no weights to start from.")
-        inherited = card.model_dump(mode="json", include={"preprocessing"}) if card.preprocessing else {}
-    settings = plan.recipe.parse(inherited | plan.settings)
+    settings = plan.recipe.parse((_inherited(start, plan.recipe) if start else {}) | plan.settings)
     given = settings.model_dump(mode="json", include=settings.model_fields_set)
     return Plan(checked_name(plan.name), plan.recipe, _without_auto(given))
 

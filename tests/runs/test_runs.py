@@ -51,7 +51,8 @@ def test_a_run_starts_from_a_model_whose_class_was_renamed(api, project, train):
     first = train(settings=DETECTOR["settings"] | {"preprocessing": "clahe"})
     add_plates(project, 10, 64, first=30)
     project.classes.filter(name="pit").update(name="dent")
-    second = train(**DETECTOR, start_from=first.pk)
+    second = train(settings={"steps": 2, "batch": 4}, start_from=first.pk)
+    assert second.run.settings["image_size"] == 64
     assert second.class_ids["dent"] == first.class_ids["pit"]
     assert second.run.job.lines.filter(text__contains="knows 3 of the 3 classes").exists()
     assert [step["kind"] for step in second.origin["settings"]["preprocessing"]] == ["clahe"]

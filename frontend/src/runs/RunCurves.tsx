@@ -12,11 +12,11 @@ const words = text.runs.run.curves;
 const isLoss = (name: string) => name.endsWith("loss");
 const isScore = (name: string) => !isLoss(name) && name !== "rate";
 
-function curves(points: Schemas["CurvePoint"][], wanted: (name: string) => boolean, max?: number): EChartsOption {
+function curves(points: Schemas["CurvePoint"][], wanted: (name: string) => boolean, factor = 1): EChartsOption {
   const names = [...new Set(points.flatMap(({ values }) => Object.keys(values)))].filter(wanted);
   return {
     legend: {},
-    tooltip: { trigger: "axis", valueFormatter: (value) => Number(value).toFixed(3) },
+    tooltip: { trigger: "axis", valueFormatter: (value) => Number(value).toPrecision(3) },
     xAxis: {
       name: words.epoch,
       nameLocation: "middle",
@@ -24,9 +24,11 @@ function curves(points: Schemas["CurvePoint"][], wanted: (name: string) => boole
       max: points.at(-1)?.epoch,
       axisLabel: { showMaxLabel: false },
     },
-    yAxis: { min: 0, max },
+    yAxis: { min: 0, max: factor > 1 ? factor : undefined },
     series: names.map((name) => {
-      const data = points.flatMap(({ epoch, values }) => (name in values ? [[epoch, values[name]]] : []));
+      const data = points.flatMap(({ epoch, values }) =>
+        name in values ? [[epoch, factor * (values[name] as number)]] : [],
+      );
       return { type: "line", name: words.series[name] ?? name, data, showSymbol: data.length < 40 };
     }),
   };
@@ -40,7 +42,7 @@ export function RunCurves({ run }: { run: Schemas["RunDetail"] }) {
   });
   useEffect(() => void refetch({ cancelRefetch: false }), [active, refetch]);
   const [loss, scores] = useMemo(
-    () => [curves(data?.points ?? [], isLoss), curves(data?.points ?? [], isScore, 1)],
+    () => [curves(data?.points ?? [], isLoss), curves(data?.points ?? [], isScore, 100)],
     [data],
   );
   if (!data?.points.length) return null;

@@ -30,6 +30,7 @@ function Outcome({ model }: { model: Schemas["ModelSummary"] }) {
       </ButtonLink>
       <CompareButton
         models={rival ? [rival.id, model.id] : [model.id]}
+        version={Math.max(rival?.version ?? 0, model.version ?? 0)}
         label={rival ? words.compareWith(rival.label) : words.inspect}
       />
     </>

@@ -29,11 +29,16 @@ export function SweepLink({ id, label }: { id: number; label: string }) {
   );
 }
 
-type CompareProps = { models: number[]; label?: string; variant?: string };
+type CompareProps = { models: number[]; version?: number; label?: string; variant?: string };
 
-export function CompareButton({ models, label = text.runs.compare(models.length), variant }: CompareProps) {
+export function CompareButton({ models, version, label = text.runs.compare(models.length), variant }: CompareProps) {
   return (
-    <ButtonLink to="/projects/$projectId/compare" params={useProject().params} search={{ models }} variant={variant}>
+    <ButtonLink
+      to="/projects/$projectId/compare"
+      params={useProject().params}
+      search={{ models, version }}
+      variant={variant}
+    >
       {label}
     </ButtonLink>
   );

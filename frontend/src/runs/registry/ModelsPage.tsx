@@ -17,6 +17,7 @@ import { StageBadge } from "./StageBadge";
 import { UploadModel } from "./UploadModel";
 
 const words = text.runs.models;
+const RIVALS = 6;
 
 function Production() {
   const promotion = usePromotion();
@@ -34,11 +35,23 @@ export default function ModelsPage() {
     getNextPageParam: (page) => cursorOf(page.next),
   });
   const all = list.data?.pages.flatMap((page) => page.results);
+  const current = all?.filter(({ stage }) => stage !== "archived") ?? [];
+  // The first is the comparison's baseline.
+  const rivals = [
+    ...current.filter(({ stage }) => stage === "production"),
+    ...current.filter(({ stage }) => stage === "candidate"),
+  ]
+    .filter(({ task }) => task === current[0]?.task)
+    .slice(0, RIVALS)
+    .map(({ id }) => id);
   const buttons = (
     <>
       <UploadModel />
-      <TrainButton variant={ticked.length ? "default" : undefined} />
+      <TrainButton variant={all?.length ? "default" : undefined} />
       {ticked.length > 0 && <CompareButton models={ticked} />}
+      {!ticked.length && rivals.length > 1 && (
+        <CompareButton models={rivals} label={words.compareLatest(rivals.length)} />
+      )}
     </>
   );
   if (!all?.length) {
@@ -53,7 +66,6 @@ export default function ModelsPage() {
       </Page>
     );
   }
-  const current = all.filter(({ stage }) => stage !== "archived");
   const tick = (id: number) => setTicked(ticked.includes(id) ? ticked.filter((one) => one !== id) : [...ticked, id]);
   return (
     <Page title={words.title} hint={words.hint} actions={buttons}>

@@ -11,10 +11,10 @@ const StepsEditor = lazy(async () => ({ default: (await import("@/augment/StepsE
 const words = text.runs.train;
 const TABLES: Table[] = ["preprocessing", "augmentation"];
 
-type Props = { schema: JsonSchema; values: Values; onChange: (values: Values) => void };
+type Props = { inherits: boolean; schema: JsonSchema; values: Values; onChange: (values: Values) => void };
 
 /** Preprocessing, augmentation and the advanced settings. Closed, each says what was set in it. */
-export function Folds({ schema, values, onChange }: Props) {
+export function Folds({ inherits, schema, values, onChange }: Props) {
   const fields = schema.properties ?? {};
   const tables = TABLES.filter((table) => table in fields);
   const [open, setOpen] = useState<string[]>(() => tables.filter((table) => values[table]));
@@ -38,17 +38,19 @@ export function Folds({ schema, values, onChange }: Props) {
   );
 
   const steps = (table: Table) => {
-    const list = (values[table] ?? fields[table]?.default ?? null) as Step[] | null;
+    const inherited = inherits && table === "preprocessing";
+    const unset = inherited ? null : fields[table]?.default;
+    const list = (values[table] ?? unset) as Step[] | null;
     const set = (next?: Step[]) => onChange({ ...values, [table]: next });
     return fold(
       table,
       fields[table]?.title,
-      list ? shown(list.map(({ kind }) => kind)) : text.app.auto,
+      list ? shown(list.map(({ kind }) => kind)) : inherited ? words.inherited : text.app.auto,
       <Stack>
         <Text size="sm" c="dimmed">
           {fields[table]?.description}
         </Text>
-        {fields[table]?.default === null && (
+        {unset === null && (
           <Switch label={words.ownSteps} checked={!!list} onChange={() => set(list ? undefined : [])} />
         )}
         <Suspense fallback={<Waiting />}>{list && <StepsEditor table={table} value={list} onChange={set} />}</Suspense>

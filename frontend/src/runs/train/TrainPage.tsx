@@ -6,7 +6,7 @@ import { useDraft } from "@/augment/steps";
 import { EmptyState } from "@/components/EmptyState";
 import { ButtonLink } from "@/components/links";
 import { Page, Panel } from "@/components/Page";
-import { SchemaFields, type JsonSchema } from "@/components/SchemaFields";
+import { SchemaFields } from "@/components/SchemaFields";
 import { Refusal } from "@/components/Status";
 import { text } from "@/text";
 import { fieldsOf, useCatalogue } from "../catalogue";
@@ -37,7 +37,6 @@ export default function TrainPage() {
   const preset = presets.find(({ name }) => name === form.preset);
   const mode = preset ? "preset" : form.vary ? "sweep" : "single";
   const recipe = recipes.find(({ name }) => name === (preset?.runs[0]?.recipe ?? form.recipe ?? defaults.recipe));
-  const schema: JsonSchema = recipe?.settings ?? {};
   const fields = fieldsOf(recipe);
   const canStart = !preset && !!recipe?.can_start_from_model;
   // What was typed for another recipe stays in the form, but is not sent.
@@ -47,6 +46,7 @@ export default function TrainPage() {
       ([key, values]) => values.length && (key === "seed" || (!preset && (key === "recipe" || applies(key)))),
     ),
   );
+  const schema = { properties: Object.fromEntries(Object.entries(fields).filter(([key]) => !(key in vary))) };
   const runs = (preset?.runs.length ?? 1) * runCount(vary);
 
   function start() {
@@ -126,8 +126,15 @@ export default function TrainPage() {
           onChange={(next) => change({ vary: next })}
         />
       )}
-      {!preset && <Folds schema={schema} values={form.settings ?? {}} onChange={(settings) => change({ settings })} />}
-      <Paper withBorder p="md" pos="sticky" bottom={12} shadow="xs" style={{ zIndex: 5 }}>
+      {!preset && (
+        <Folds
+          inherits={canStart && !!form.from}
+          schema={schema}
+          values={form.settings ?? {}}
+          onChange={(settings) => change({ settings })}
+        />
+      )}
+      <Paper withBorder p="md" pos="sticky" bottom={0} style={{ zIndex: 5 }}>
         <Stack gap="xs">
           <Refusal error={started.error} />
           <Group justify="space-between">

@@ -24,10 +24,11 @@ const train = {
   from: {
     label: "Start from",
     placeholder: "Pretrained weights",
-    description: "An earlier model lends its weights and its preprocessing.",
+    description: "An earlier model lends its weights, preprocessing and image size.",
   },
   name: { label: "Model name", description: "Models of one name are numbered." },
   ownSteps: "Choose the steps myself",
+  inherited: "as in the model to start from",
   advanced: "Advanced",
   sweep: {
     title: "Values to try",
@@ -87,6 +88,7 @@ const models = {
   source: (model: { runnable: boolean; version: number | null }) =>
     !model.runnable ? "Imported predictions" : model.version === null ? "Uploaded" : version(model.version),
   inProduction: "In production",
+  compareLatest: (models: number) => `Compare the latest ${models}`,
   tick: (model: string) => `Compare ${model}`,
   showArchived: (archived: number) => `Show archived models (${count(archived)})`,
   upload: {
