@@ -83,6 +83,6 @@ def record_revisions(changes: Sequence[tuple[Image, Stored | None]], *, author: 
 def _marks(image_id: int, stored: Stored) -> Iterator[Mark]:
     # Positional arguments halve the cost of building a model.
     for position, shape in enumerate(stored["shapes"]):
-        yield Mark(None, image_id, shape["class"], shape["kind"], position, *shape["bbox"])
+        yield Mark(None, image_id, shape["class"], shape["kind"], position, *shape["bbox"])  # type: ignore[misc]
     for position, tag in enumerate(stored.get("tags", ())):
-        yield Mark(None, image_id, tag["class"], Mark.TAG, position, 0, 0, 0, 0)
+        yield Mark(None, image_id, tag["class"], Mark.TAG, position, 0, 0, 0, 0)  # type: ignore[misc]

@@ -21,7 +21,7 @@ def count_work(project_id: int, user_id: int, **counts: int) -> None:
         return
     now = timezone.now()
     start = now.replace(minute=now.minute // 15 * 15, second=0, microsecond=0)
-    key = {"project_id": project_id, "user_id": user_id, "start": start}
+    key: dict[str, Any] = {"project_id": project_id, "user_id": user_id, "start": start}
     if not Tally.objects.filter(**key).update(**increases):
         Tally.objects.get_or_create(**key)
         Tally.objects.filter(**key).update(**increases)

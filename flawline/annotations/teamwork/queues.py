@@ -52,7 +52,7 @@ def pool(project: Project) -> list[QuerySet[Image]]:
 
 def tiers(project: Project, user: User, queue: str) -> dict[str, list[QuerySet[Image]]]:
     """What a person's queue would offer, in order, had they skipped nothing."""
-    images = project.images.live()
+    images: QuerySet[Image] = project.images.live()
     if queue == Queue.REVIEW:
         submitted = images.filter(review=Review.SUBMITTED)
         found = {"to_review": [submitted.exclude(assignee=user), submitted.filter(assignee=user)]}

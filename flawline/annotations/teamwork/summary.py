@@ -35,7 +35,7 @@ def workload(project: Project, viewer: User) -> dict[str, Any]:
         stages[review if review != Image.Review.OPEN else "labelled" if labelled else "unlabelled"] += count
         held[assignee][review] += count
     # Administrators need not be members.
-    candidates = {viewer.pk, *held, *project.memberships.values_list("user", flat=True)} - {None}
+    candidates = {viewer.pk, *filter(None, held), *project.memberships.values_list("user", flat=True)}
     people = [
         {"id": user.pk, "name": user.username} | {state: held[user.pk][state] for state in Image.Review.values}
         for user in User.objects.filter(pk__in=candidates).order_by("username")
