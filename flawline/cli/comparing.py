@@ -77,7 +77,7 @@ def _drawn(table: reports.Table) -> Table:
     drawn = Table(box=box.SIMPLE_HEAD)
     for number, title in enumerate([table.title, *table.columns]):
         drawn.add_column(Text(title), justify="right" if number else "left", overflow="fold")
-    marks = {"better": ("▲ ", "green"), "worse": ("▼ ", "red"), "": ""}
+    marks = {"better": ("better ", "green"), "worse": ("worse ", "red"), "": ""}
     for name, cells in table.rows:
         texts = (Text.assemble(marks[c.verdict], c.text, (c.interval and f" ({c.interval})", "dim")) for c in cells)  # type: ignore[arg-type]
         drawn.add_row(Text(name), *texts)

@@ -46,5 +46,6 @@ def evaluate(truth, predicted, task="boxes"):
         run.evaluate()
         run.accumulate()
     ap = np.where(run.eval["precision"] < 0, np.nan, run.eval["precision"])[..., -1].mean(axis=1)  # IoU, class, size
-    by_size = dict(zip(("ap", "ap_small", "ap_medium", "ap_large"), ap.mean(axis=0).T, strict=True))
-    return {"ap50": ap[0, :, 0], "ap75": ap[5, :, 0], **by_size}
+    kinds = {"ap50": ap[0], "ap75": ap[5], "ap": ap.mean(axis=0)}
+    sizes = ("", "_small", "_medium", "_large")
+    return {kind + size: values[:, index] for kind, values in kinds.items() for index, size in enumerate(sizes)}

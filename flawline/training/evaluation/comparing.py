@@ -10,10 +10,11 @@ from flawline.training.evaluation import sentences
 from flawline.training.evaluation.exam import Exam
 from flawline.training.evaluation.results import Result, result_of, unevaluated
 from flawline.training.evaluation.selection import running_evaluation
-from flawline.training.evaluation.wire import ComparedClass, ComparedModel, Comparison, OtherAp
+from flawline.training.evaluation.wire import ComparedClass, ComparedModel, Comparison
 from flawline.training.models import RegisteredModel
 from flawline.vision.metrics.matches import known_mean, plain
-from flawline.vision.metrics.scorecard import AP_KINDS, METRICS, Metric, comparisons
+from flawline.vision.metrics.precision import AP_KINDS, OtherAp
+from flawline.vision.metrics.scorecard import METRICS, Metric, comparisons
 
 
 def compare(
@@ -46,22 +47,24 @@ def compare(
         models=[],
     )
     if not waiting:
-        _add_figures(comparison, [result_of(model, exam) for model in models])
+        _add_figures(comparison, models, exam)
     return comparison
 
 
-def _add_figures(comparison: Comparison, results: list[Result]) -> None:
-    metric, base = comparison.metric, next(result for result in results if result.model.pk == comparison.baseline)
+def _add_figures(comparison: Comparison, models: Sequence[RegisteredModel], exam: Exam) -> None:
+    metric, base = comparison.metric, result_of(next(m for m in models if m.pk == comparison.baseline), exam)
     examples = base.matches.examples()
     rates = sum(np.isfinite(rate.value[0]) for rate in base.card.parts.values())
-    family = comparisons(len(results), int(np.count_nonzero(examples) + rates))
-    settings = _differing([_settings(result.model) for result in results])
+    family = comparisons(len(models), int(np.count_nonzero(examples) + rates))
     comparison.classes = [
         ComparedClass(id=row.pk, name=row.name, colour=row.colour, examples=count)
-        for row, count in zip(base.exam.classes, examples.tolist(), strict=True)
+        for row, count in zip(exam.classes, examples.tolist(), strict=True)
     ]
-    comparison.models = [_compared(r, base, metric, family, own) for r, own in zip(results, settings, strict=True)]
-    figures = [result.card.classes[metric] for result in results]
+    figures = []
+    for model, settings in zip(models, _differing([_settings(model) for model in models]), strict=True):
+        result = base if model == base.model else result_of(model, exam)  # one at a time, as each may be large
+        comparison.models.append(_compared(result, base, metric, family, settings))
+        figures.append(result.card.classes[metric])
     leader = int(np.argmax([np.nan_to_num(some.value[-1], nan=-1) for some in figures]))
     leads = [figures[leader].minus(some, family)[-1] for some in figures]
     comparison.headline = sentences.headline(comparison, leader, leads)

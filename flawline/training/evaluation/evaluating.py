@@ -14,7 +14,7 @@ from flawline.training.evaluation.exam import Exam, require_images, set_exam
 from flawline.training.evaluation.figures import ModelFigures, model_figures, summarise
 from flawline.training.evaluation.predictions import BATCH, load_predictions, rows_for, without_tail
 from flawline.training.evaluation.selection import ModelSelection
-from flawline.training.hardware import cpu_name
+from flawline.training.hardware import processor_name
 from flawline.training.model_files import local_folder
 from flawline.training.models import Evaluation, Prediction, RegisteredModel
 from flawline.vision.images import decode
@@ -104,7 +104,7 @@ class Examiner:
             predictor.predict(pixels)
             predicting, whole = predicting + time.process_time() - decoded, whole + time.process_time() - start
             timed += 1
-        hardware = f"one core of {cpu_name()}"[:200]
+        hardware = f"one core of {processor_name()}"[:200]
         return {"latency_ms": 1000 * predicting / timed, "images_per_second": timed / whole, "hardware": hardware}
 
     def _match(self, exam: Exam) -> Matches:

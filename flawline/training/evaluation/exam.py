@@ -21,6 +21,7 @@ from flawline.vision.samples import Labels, Split
 
 MAX_MODELS = 20
 MAX_IMAGES = 100_000
+MAX_CELLS = 10_000_000  # images times classes
 _TASKS: dict[str, Task] = {"detection": "boxes", "segmentation": "masks", "classification": "classification"}
 
 
@@ -58,6 +59,10 @@ class Exam:
     def classes(self) -> list[LabelClass]:
         return sorted(set(self._survivors.values()), key=lambda row: row.pk)
 
+    @cached_property
+    def _places(self) -> dict[LabelClass, int]:
+        return {row: index for index, row in enumerate(self.classes)}
+
     @property
     def names(self) -> list[str]:
         return [row.name for row in self.classes]
@@ -65,7 +70,7 @@ class Exam:
     @cached_property
     def key(self) -> str:
         """Equal for exams that give equal results."""
-        meaning = [(key, row.pk, row.defect) for key, row in self.class_map.by_id.items() if row in self.classes]
+        meaning = [(key, row.pk, row.defect) for key, row in self.class_map.by_id.items() if row in self._places]
         content = [self.task, self.split, meaning, [(item.revision_id, item.digest, item.group) for item in self.items]]
         return hashlib.sha256(orjson.dumps(content)).hexdigest()
 
@@ -75,14 +80,14 @@ class Exam:
 
     def index_of(self, class_id: int) -> int:
         row = self.class_map.by_id.get(class_id)
-        if row not in self.classes:
+        if row is None or row not in self._places:
             raise UserError(f"Version {self.version.number} has no class with the id {class_id}.")
-        return self.classes.index(row)
+        return self._places[row]
 
     def classes_of(self, model: RegisteredModel) -> dict[str, LabelClass]:
         """By the model's own names. Classes that the labels do not know cannot be judged, and are left out."""
         rows = {name: self.class_map.by_id.get(key) for name, key in model.class_ids.items()}
-        return {name: row for name, row in rows.items() if row in self.classes}
+        return {name: row for name, row in rows.items() if row and row in self._places}
 
     def labels(self, items: Sequence[Item]) -> list[Labels]:
         stored = dict(Revision.objects.filter(pk__in=[item.revision_id for item in items]).values_list("pk", "labels"))
@@ -99,9 +104,10 @@ def task_of(models: Sequence[RegisteredModel]) -> Task:
 def items_of(version: Version, split: Split) -> list[Item]:
     originals = version.items.filter(split=split, revision__isnull=False).order_by("image_id")
     columns = ("image_id", "revision_id", "file_id", "group", "name", "file__width", "file__height")
-    rows = originals.values_list(*columns, "revision__number", "image__revision")[: MAX_IMAGES + 1]
-    if len(rows) > MAX_IMAGES:
-        raise UserError(f"An evaluation takes at most {MAX_IMAGES:,} images, and the {split} split has more.")
+    most = min(MAX_IMAGES, MAX_CELLS // max(len(version.classes), 1))
+    rows = originals.values_list(*columns, "revision__number", "image__revision")[: most + 1]
+    if len(rows) > most:
+        raise UserError(f"An evaluation takes at most {most:,} images of these classes, and {split} has more.")
     return list(map(Item._make, rows))
 
 

@@ -20,7 +20,7 @@ from flawline.training.models import Prediction, RegisteredModel
 from flawline.training.registry import checked_name, register_model
 from flawline.vision.metrics.imported import ImportedSet
 from flawline.vision.metrics.thresholds import DEFAULT_THRESHOLD
-from flawline.vision.samples import Labels, Split
+from flawline.vision.samples import SPLITS, Labels, Split
 
 _EVALUATED: tuple[Split, ...] = ("val", "test")
 _UNTUNED = f"There are no predictions on val to choose thresholds by, so they are {DEFAULT_THRESHOLD}."
@@ -35,10 +35,13 @@ def run_import(job: RunningJob) -> ImportedPredictions:
     upload = find_upload(job.project, job.params["upload"]) if "upload" in job.params else None
     job.progress(0, None, "Reading the predictions")
     paths = [assemble(upload, job.scratch)] if upload else [Path(path) for path in job.params["paths"]]
-    # Unless the splits are given, train is searched too, so that its images are not mistaken for namesakes.
-    items = {split: items_of(version, split) for split in options.splits or ("train", *_EVALUATED)}
+    items = {split: items_of(version, split) for split in options.splits or _EVALUATED}
     classes = ClassMap.of(job.project)
-    sizes = {item.name: (item.width, item.height) for some in items.values() for item in some}
+    # Unless the splits are given, train is searched too, so that its images are not taken for namesakes in test.
+    searched = version.items.filter(split__in=options.splits or SPLITS, revision__isnull=False)
+    sizes = {
+        name: (width, height) for name, width, height in searched.values_list("name", "file__width", "file__height")
+    }
     found = ImportedSet(sizes, partial(_class_named, classes, version), options.classes, options.boxes_only)
     found.read(paths)
 

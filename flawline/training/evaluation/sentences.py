@@ -126,7 +126,7 @@ def notes(models: Sequence[RegisteredModel], exam: Exam) -> list[str]:
     if exam.task == "boxes" and any(model.task == "segmentation" for model in models):
         said.append("Not all of the models draw masks, so all are judged by their boxes.")
     for model in models:
-        known = exam.classes_of(model).values()
+        known = set(exam.classes_of(model).values())
         if unknown := [row.name for row in exam.classes if row not in known]:
             said.append(f"{model.label} does not know {_listed(unknown)}, so it misses every example.")
     return said

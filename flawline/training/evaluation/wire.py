@@ -1,16 +1,16 @@
 """A comparison as the API, the command and the reports get it. Figures run from 0 to 1; null is "no data"."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
 from flawline.vision.metrics.decisions import Outcome, PartMetric
 from flawline.vision.metrics.intervals import Difference, Estimate
 from flawline.vision.metrics.matches import Task
+from flawline.vision.metrics.precision import AP_RULES, OtherAp
 from flawline.vision.metrics.scorecard import Metric
 from flawline.vision.samples import Split
 
-OtherAp = Literal["ap_small", "ap_medium", "ap_large", "voc"]
 _BY_CLASS = Field(description="Each list has one entry for each class, then one for their mean.")
 
 TITLES = {
@@ -21,14 +21,12 @@ TITLES = {
     "recall": "recall",
     "f1": "F1",
     "iou": "mask IoU",
-    "ap_small": "AP50-95, small",
-    "ap_medium": "AP50-95, medium",
-    "ap_large": "AP50-95, large",
     "voc": "VOC2007 AP",
     "escapes": "escapes",
     "false_rejects": "false rejects",
     "accuracy": "accuracy",
 }
+TITLES |= {f"{ap}_{size}": f"{TITLES[ap]}, {size}" for ap in AP_RULES for size in ("small", "medium", "large")}
 
 
 class ComparedClass(BaseModel):

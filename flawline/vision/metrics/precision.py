@@ -1,6 +1,7 @@
 """Average precision, as COCO and VOC2007 define it."""
 
 from collections.abc import Sequence
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -9,6 +10,13 @@ from flawline.vision.metrics.matches import AT_50, AT_75, RULES, VOC, Floats, Ma
 COCO_RECALLS = np.linspace(0, 1, 101)
 VOC_RECALLS = np.arange(11) / 10
 AP_RULES: dict[str, Sequence[int]] = {"ap50": [AT_50], "ap75": [AT_75], "ap": RULES["all"]}
+OtherAp = Literal[
+    "ap50_small", "ap50_medium", "ap50_large",
+    "ap75_small", "ap75_medium", "ap75_large",
+    "ap_small", "ap_medium", "ap_large",
+    "voc",
+]  # fmt: skip
+AP_KINDS = (*AP_RULES, *get_args(OtherAp))
 
 
 def envelope(precision: Floats) -> Floats:
@@ -38,8 +46,10 @@ def voc_average_precision(matches: Matches) -> Floats:
 
 
 def average_precisions(matches: Matches) -> dict[str, Floats]:
-    """Every kind of AP, for each class."""
-    rules = AP_RULES | {f"ap_{size}": RULES[size] for size in RULES if size != "all"}
-    return {name: average_precision(matches, some) for name, some in rules.items()} | {
-        "voc": voc_average_precision(matches)
-    }
+    """Each of AP_KINDS, for each class."""
+    figures = {"voc": voc_average_precision(matches)}
+    for size, rules in RULES.items():
+        by_iou = np.array([average_precision(matches, [rule]) for rule in rules])
+        for name, ious in AP_RULES.items():
+            figures[name if size == "all" else f"{name}_{size}"] = by_iou[list(ious)].mean(axis=0)
+    return figures

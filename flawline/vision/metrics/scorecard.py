@@ -9,7 +9,7 @@ from flawline.vision.metrics.bootstrap import BAND_RECALLS, Resampling, resample
 from flawline.vision.metrics.decisions import PartMetric, Rate, class_rates, part_rates, per_image
 from flawline.vision.metrics.intervals import Resampled
 from flawline.vision.metrics.matches import AT_50, Floats, Matches, Task, under
-from flawline.vision.metrics.precision import average_precisions, curves
+from flawline.vision.metrics.precision import AP_KINDS, AP_RULES, average_precisions, curves
 from flawline.vision.metrics.stored import Stored
 
 Metric = Literal["ap50", "ap75", "ap", "precision", "recall", "f1", "iou"]
@@ -20,8 +20,6 @@ METRICS: dict[Task, tuple[Metric, ...]] = {
     "masks": ("ap50", "ap75", "ap", "precision", "recall", "f1", "iou"),
     "classification": ("f1", "precision", "recall", "ap50"),
 }
-AP_KINDS = ("ap50", "ap75", "ap", "ap_small", "ap_medium", "ap_large", "voc")
-_RESAMPLED = AP_KINDS[:3]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +27,7 @@ class Ranking(Stored):
     """The figures that no threshold changes. They cost most, so an evaluation stores them."""
 
     ap: Floats  # AP_KINDS x classes
-    draws: Floats  # the first three kinds x draws x classes
+    draws: Floats  # AP_RULES x draws x classes
     curves: Floats  # precision, its lower and its upper bound x classes x BAND_RECALLS
 
     @classmethod
@@ -37,7 +35,7 @@ class Ranking(Stored):
         values, (draws, band) = average_precisions(matches), resample_precision(matches, resampling)
         return cls(
             np.array([values[kind] for kind in AP_KINDS]),
-            np.array([draws[kind] for kind in _RESAMPLED]),
+            np.array([draws[kind] for kind in AP_RULES]),
             np.concatenate((curves(matches, AT_50, BAND_RECALLS)[None], band)),
         )
 
@@ -56,7 +54,7 @@ class Scorecard:
         def resampled(rate: Rate) -> Resampled:
             return Resampled(rate.value, resampling.rate(rate), resampling.units_among(rate.whole > 0))
 
-        figures = {kind: Resampled(ranking.ap[i], ranking.draws[i], units) for i, kind in enumerate(_RESAMPLED)}
+        figures = {kind: Resampled(ranking.ap[i], ranking.draws[i], units) for i, kind in enumerate(AP_RULES)}
         figures |= {name: resampled(rate) for name, rate in class_rates(matches, thresholds).items()}
         return cls(
             {metric: figures[metric].with_mean(all_units) for metric in METRICS[matches.task]},

@@ -24,7 +24,7 @@ function titleOf({ classes, models }: Comparison, focus: Focus) {
       : name(focus.involving ?? focus.actual ?? focus.predicted),
     focus.outcome && text.compare.outcomes[focus.outcome].name,
     focus.part && words.parts[focus.part],
-    focus.size && words.sizes[focus.size],
+    focus.size && text.compare.sizes[focus.size].name,
   ];
   return `${models.find(({ id }) => id === focus.model)?.name} · ${what.find(Boolean) ?? words.all}`;
 }

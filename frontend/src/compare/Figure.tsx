@@ -31,25 +31,25 @@ export function EvidenceLink({ focus, label, ...rest }: LinkProps) {
   );
 }
 
-type Props = { figure?: Estimate; difference?: Schemas["Difference"]; focus: Focus; unit?: string };
+type Props = { figure?: Estimate; difference?: Schemas["Difference"]; focus: Focus; unit?: string; colSpan?: number };
 
 /** A table's cell with a figure, its interval, and any clear difference from the baseline. */
-export function FigureCell({ figure, difference, focus, unit = "" }: Props) {
+export function FigureCell({ figure, difference, focus, unit = "", colSpan }: Props) {
   const words = text.compare;
   if (figure?.value == null) {
     return (
-      <Table.Td ta="right" c="dimmed">
+      <Table.Td ta="right" c="dimmed" colSpan={colSpan}>
         {words.noData}
       </Table.Td>
     );
   }
   const gap = difference?.value == null ? undefined : { ...difference, text: points(difference.value, signed) };
   return (
-    <Table.Td p={0} data-verdict={gap?.verdict}>
+    <Table.Td p={0} colSpan={colSpan} data-verdict={gap?.verdict}>
       <EvidenceLink focus={focus} title={gap && words.against(gap.text, span(gap), words.verdicts[gap.verdict])}>
         {gap && gap.verdict !== "unclear" && (
           <span className="gap">
-            {gap.verdict === "better" ? "▲" : "▼"} {gap.text}
+            {gap.text} {words.clearly[gap.verdict]}
           </span>
         )}
         {points(figure.value) + unit}

@@ -1,12 +1,12 @@
 /** The tabs that show all models together. Their charts load after the tables, which matter more. */
-import { Text } from "@mantine/core";
-import { lazy, Suspense } from "react";
+import { Select, Text } from "@mantine/core";
+import { lazy, Suspense, useState } from "react";
 import { Panel } from "@/components/Page";
 import { text } from "@/text";
 import { bytes, duration } from "@/text/format";
 import { FigureCell } from "./Figure";
 import { ClassTable, ModelTable, type Row } from "./ModelTable";
-import type { Comparison, Model } from "./state";
+import type { Comparison, Focus, Model } from "./state";
 
 const Bars = lazy(async () => ({ default: (await import("./charts")).Bars }));
 const Curves = lazy(async () => ({ default: (await import("./charts")).Curves }));
@@ -62,15 +62,6 @@ export function OverallTab({ comparison }: Props) {
       />
     ),
   }));
-  const others = entries(words.otherAp).map(([kind, about]): Row => ({
-    ...about,
-    cell: (model) => (
-      <FigureCell
-        figure={{ value: model.other_ap[kind]?.at(-1) ?? null }}
-        focus={{ model: model.id, size: kind === "voc" ? undefined : SIZES[kind] }}
-      />
-    ),
-  }));
   const cost = (name: keyof typeof words.costs, format: (value: number) => string): Row => ({
     ...words.costs[name],
     cell: (model) => (model[name] === null ? "–" : format(model[name])),
@@ -88,16 +79,43 @@ export function OverallTab({ comparison }: Props) {
         <Suspense>{hardware.length > 0 && <Speed comparison={comparison} />}</Suspense>
       </Panel>
       <Panel title={words.allFigures}>
-        <ModelTable
-          comparison={comparison}
-          rows={[...parts, ...means, ...(task === "classification" ? [] : others), ...costs]}
-        />
+        <ModelTable comparison={comparison} rows={[...parts, ...means, ...costs]} />
       </Panel>
+      {task !== "classification" && <Sizes key={comparison.classes.length} comparison={comparison} />}
     </>
   );
 }
 
-const SIZES = { ap_small: "small", ap_medium: "medium", ap_large: "large" } as const;
+/** The kinds of AP that have no intervals, for all classes or for one. */
+function Sizes({ comparison }: Props) {
+  const { classes, metric } = comparison;
+  const [chosen, setChosen] = useState(classes.length);
+  const ap = metric === "ap" || metric === "ap75" ? metric : "ap50";
+  const row = (about: { name: string; hint: string }, kind: string, size?: Focus["size"]): Row => ({
+    ...about,
+    cell: (model) => (
+      <FigureCell
+        figure={{ value: model.other_ap[kind]?.[chosen] ?? null }}
+        focus={{ model: model.id, involving: classes[chosen]?.id, size }}
+      />
+    ),
+  });
+  const rows = entries(words.sizes).map(([size, about]) => row(about, `${ap}_${size}`, size));
+  const choice = (
+    <Select
+      aria-label={words.thresholds.scope}
+      allowDeselect={false}
+      data={[...classes, { name: words.allClasses }].map(({ name }, index) => ({ value: String(index), label: name }))}
+      value={String(chosen)}
+      onChange={(value) => setChosen(Number(value))}
+    />
+  );
+  return (
+    <Panel title={words.bySize(words.metrics[ap].name)} actions={choice}>
+      <ModelTable comparison={comparison} rows={[...rows, row(words.voc, "voc")]} />
+    </Panel>
+  );
+}
 
 export function SettingsTab({ comparison }: Props) {
   const shown = (value: unknown) => (value == null ? "–" : typeof value === "string" ? value : JSON.stringify(value));

@@ -38,9 +38,17 @@ function arrange(views: number, [width, height]: Size, image: Size) {
   return options.reduce((best, option) => (option.merit > best.merit ? option : best));
 }
 
-function captionOf({ mark, outcome }: Mark) {
-  const fault = outcome && outcome !== "correct" && text.compare.outcomes[outcome].name.toLowerCase();
-  return [mark.class, mark.score?.toFixed(2), fault && `· ${fault}`].filter(Boolean).join(" ");
+const captionOf = ({ mark, outcome }: Mark) =>
+  [mark.class, mark.score?.toFixed(2), outcome === "missed" && `· ${words.missed}`].filter(Boolean).join(" ");
+
+/** Such as "2 correct, 1 missed". */
+function tally(predictions: Mark[], labels: Mark[]) {
+  const total = (...outcomes: string[]) =>
+    predictions.filter(({ outcome }) => outcomes.includes(String(outcome))).length;
+  const missed = labels.filter(({ outcome }) => outcome).length - total("correct", "wrong_class");
+  return Object.entries(text.compare.outcomes)
+    .map(([outcome, { name }]) => [outcome === "missed" ? missed : total(outcome), name] as const)
+    .flatMap(([count, name]) => (count > 0 ? words.tally(count, name) : []));
 }
 
 /** One image several times under one camera: with its labels, then with each model's predictions. */
@@ -68,6 +76,7 @@ export function SideBySide({ image, models, colourOf }: Props) {
         {views.map(({ name, subject, marks }, index) => {
           const tags = marks.filter(({ mark }) => !isShape(mark));
           const nothing = !marks.length && (index ? words.nothingFound : words.goodPart);
+          const said = [nothing, ...tags.map(captionOf), ...(index && !tags.length ? tally(marks, image.labels) : [])];
           return (
             <Stack key={index} gap={0} component="figure" m={0} aria-label={name}>
               <Group h={CAPTION} gap="xs" wrap="nowrap">
@@ -80,7 +89,7 @@ export function SideBySide({ image, models, colourOf }: Props) {
                   truncate
                   flex={1}
                 >
-                  {nothing || tags.map(captionOf).join(", ")}
+                  {said.filter(Boolean).join(", ")}
                 </Text>
               </Group>
               {picture && width > 0 && <View {...{ picture, camera, screen, marks, colourOf, move }} />}

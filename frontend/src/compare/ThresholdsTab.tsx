@@ -2,7 +2,7 @@ import { Alert, Button, Group, NumberInput, Select, Slider, Stack, Table, Text }
 import { useThrottledValue } from "@mantine/hooks";
 import { notifications } from "@mantine/notifications";
 import { keepPreviousData, useMutation } from "@tanstack/react-query";
-import { Fragment, useState } from "react";
+import { useState } from "react";
 import { api, at, client, dataOf, type Schemas } from "@/api/client";
 import { useProject } from "@/app/session";
 import { ClassName } from "@/components/ClassName";
@@ -107,19 +107,32 @@ export function ThresholdsTab({ comparison }: { comparison: Comparison }) {
                 )}
               </Table.Tr>
             ))}
+            <Table.Tr>
+              <Table.Th colSpan={2} pt="xl">
+                {words.wholeParts}
+              </Table.Th>
+              {effects.map(({ split }) => (
+                <Table.Th key={split} colSpan={2} ta="right" pt="xl">
+                  {text.app.splits[split]}
+                </Table.Th>
+              ))}
+            </Table.Tr>
             {RATES.map((part) => (
-              <Table.Tr key={part} fw={600}>
-                <Table.Th scope="row" colSpan={2}>
+              <Table.Tr key={part}>
+                <Table.Th scope="row" fw="inherit" colSpan={2}>
                   {text.compare.parts[part].name}
                   <Text size="xs" c="dimmed">
                     {text.compare.parts[part].hint}
                   </Text>
                 </Table.Th>
                 {effects.map((effect) => (
-                  <Fragment key={effect.split}>
-                    <Table.Td />
-                    <FigureCell figure={effect.parts[part]} focus={{ ...focusIn(effect), part }} unit="%" />
-                  </Fragment>
+                  <FigureCell
+                    key={effect.split}
+                    figure={effect.parts[part]}
+                    focus={{ ...focusIn(effect), part }}
+                    unit="%"
+                    colSpan={2}
+                  />
                 ))}
               </Table.Tr>
             ))}

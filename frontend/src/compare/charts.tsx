@@ -37,7 +37,7 @@ function whiskers(name: string, data: (number | null | undefined)[][], shift = 0
       return {
         type: "line",
         shape: { x1: x, y1: low[1], x2: x, y2: high[1] },
-        style: { stroke: "#7d8792", lineWidth: 1.5 },
+        style: { stroke: getComputedStyle(document.body).color, lineWidth: 1 },
       };
     },
   };
@@ -69,7 +69,7 @@ export function Bars({ comparison }: Props) {
         name,
         barGap: 0,
         barCategoryGap: `${100 - 100 * GROUP_WIDTH}%`,
-        itemStyle: { opacity: 0.85 },
+        itemStyle: { opacity: 0.7 },
         data: figuresOf(model).map((figure) => figure?.value),
       })),
       ...models.map(({ name }, model) =>

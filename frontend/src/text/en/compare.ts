@@ -41,12 +41,13 @@ export const compare = {
   examples: (examples: number) => counted(examples, "example"),
   span: (low: string, high: string) => `${low} to ${high}`,
   against: (gap: string, span: string, verdict: string) => `${gap} (${span}) against the baseline: ${verdict}`,
+  clearly: { better: "better", worse: "worse" },
   verdicts: { better: "clearly better", worse: "clearly worse", unclear: "no clear difference" },
   roles: (baseline: boolean, production: boolean, imported: boolean) =>
     [baseline && "baseline", production && "production", imported && "imported"].filter(Boolean).join(", "),
   byClass: (metric: string) => `${metric} by class`,
   reading: (baseline: string) =>
-    `Beneath each figure is its 95% interval. ${baseline && `▲ and ▼ mark what is clearly better or worse than ${baseline}. `}Click a figure to see its images.`,
+    `Beneath each figure is its 95% interval. ${baseline && `Shaded cells are clearly better or worse than ${baseline}. `}Click a figure to see its images.`,
   metrics: {
     ap50: { name: "AP50", hint: "Finding defects without false alarms, over all thresholds, out of 100" },
     ap75: { name: "AP75", hint: "The same as AP50, but shapes must fit closely" },
@@ -61,12 +62,13 @@ export const compare = {
     false_rejects: { name: "False rejects", hint: "Good parts that failed" },
     accuracy: { name: "Accuracy", hint: "Right pass or fail; for a classifier, right class" },
   },
-  otherAp: {
-    ap_small: { name: "Small defects", hint: "AP50-95, up to 32 × 32 pixels" },
-    ap_medium: { name: "Medium defects", hint: "AP50-95, up to 96 × 96 pixels" },
-    ap_large: { name: "Large defects", hint: "AP50-95, above 96 × 96 pixels" },
-    voc: { name: "VOC2007 AP", hint: "11 points, as in older papers" },
+  sizes: {
+    small: { name: "Small defects", hint: "Up to 32 × 32 pixels" },
+    medium: { name: "Medium defects", hint: "Up to 96 × 96 pixels" },
+    large: { name: "Large defects", hint: "Above 96 × 96 pixels" },
   },
+  voc: { name: "VOC2007 AP", hint: "11 points, as in older papers" },
+  bySize: (metric: string) => `${metric} by defect size, and as in papers`,
   costs: {
     latency_ms: { name: "Latency", hint: "For one image, on one core" },
     images_per_second: { name: "Images a second", hint: "On one core, with decoding" },
@@ -106,7 +108,7 @@ export const compare = {
     wrong_class: { name: "Wrong class", hint: "The right place, under another name" },
     misplaced: { name: "Poor fit", hint: "The right class, overlapping too little" },
     duplicate: { name: "Duplicate", hint: "A defect that was already found" },
-    background: { name: "False alarm", hint: "Nothing of this class is labelled there" },
+    background: { name: "Background", hint: "Nothing of this class is labelled there" },
   },
 
   thresholds: {
@@ -115,6 +117,7 @@ export const compare = {
     classifier: "At 0, a class is reported only when it is the top answer.",
     threshold: "Threshold",
     column: (metric: string, split: string) => `${metric}, ${split}`,
+    wholeParts: "Whole parts",
     goal: "Goal",
     goals: { recall: "Miss at most", precision: "Keep false alarms to at most", f1: "Best balance (F1)" },
     share: "Share",
@@ -147,7 +150,6 @@ export const compare = {
       false_rejects: "Good parts that failed",
       accuracy: "Wrong answers",
     },
-    sizes: { small: "Small defects", medium: "Medium defects", large: "Large defects" },
     none: { title: "No such images", hint: "This did not happen on any of the compared images." },
     place: (place: number, images: number) => `${count(place)} of ${counted(images, "image")}`,
     previous: "Previous image",
@@ -158,6 +160,8 @@ export const compare = {
     edit: "Correct the labels",
     open: "Open the image",
     labels: "Labels",
+    tally: (total: number, outcome: string) => `${count(total)} ${outcome.toLowerCase()}`,
+    missed: "missed",
     goodPart: "good part",
     nothingFound: "found nothing",
   },
