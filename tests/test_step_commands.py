@@ -18,7 +18,7 @@ def test_augment_then_export_the_moved_labels(installation, tmp_path):
     assert json.loads(made.stdout)["images"]["train"] == 24
     installation.run("export", "plates", tmp_path / "voc", "--format", "voc", "--version", 2)
     lists = {path.stem: path.read_text() for path in (tmp_path / "voc").rglob("*.txt")}
-    assert (lists["train"].count("_aug"), "_aug" in lists["val"] + lists["test"]) == (16, False)
+    assert (lists["train"].count("_aug"), "_aug" in lists["val"] + lists.get("test", "")) == (16, False)
     assert len(list((tmp_path / "voc").rglob("*.xml"))) == 26
 
 
@@ -39,4 +39,7 @@ def test_spots_and_preprocess_work_on_files(installation, tmp_path):
     assert (
         "new or empty" in installation.run("preprocess", images, "--steps", "clahe", "--out", images, status=1).stderr
     )
+    (images / "0.png").write_bytes(b"spoilt")
+    partly = installation.run("spots", images, status=1)
+    assert ("0.png: not a" in partly.stderr, partly.stdout.startswith("a.png: ")) == (True, True)
     assert not installation.home.exists()

@@ -21,7 +21,7 @@ class AugmentationPlan(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     steps: Augmentation = DEFAULT_STEPS
-    factor: int = Field(10, ge=2, le=MAX_FACTOR, description="10 gives each train image nine copies.")
+    factor: int = Field(default=10, ge=2, le=MAX_FACTOR, description="10 gives each train image nine copies.")
     seed: Seed = 0
 
 

@@ -88,7 +88,8 @@ def _with_copies(source: Any, plan: AugmentationPlan, classes: ClassMap, taken: 
     for number, (copy, labels) in enumerate(copies, 1):
         data = encode(copy, format)
         name = _copy_name(source.name, number, ".jpg" if format == "jpeg" else ".png", taken)
-        yield VersionItem(name=name, file=describe_file(data, probe(data)), copy_labels=classes.store(labels)), data
+        stored: Any = classes.store(labels)  # the stubs take the field for text
+        yield VersionItem(name=name, file=describe_file(data, probe(data)), copy_labels=stored), data
 
 
 def _copy_name(source: str, number: int, suffix: str, taken: set[str]) -> str:

@@ -23,11 +23,12 @@ from flawline.vision.samples import Labels
 from flawline.vision.steps import table_of
 
 _PREVIEW_IMAGES, _PREVIEW_COPIES = 4, 3
+_DEFAULT_STEPS = ",".join(step.kind for step in DEFAULT_STEPS)
 
 
 def augment(
     project: str,
-    steps: Annotated[str, steps_option("rotate:degrees=30,flip")] = ",".join(step.kind for step in DEFAULT_STEPS),
+    steps: Annotated[str, steps_option("rotate:degrees=30,flip")] = _DEFAULT_STEPS,
     factor: Annotated[int, typer.Option(help="10 gives each train image nine copies.")] = 10,
     seed: int = 0,
     version: Annotated[

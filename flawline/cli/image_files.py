@@ -1,11 +1,12 @@
 """The image files that a command's PATH arguments name, and the folder that it writes pictures to."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from flawline.cli.output import err, progress_bar
 from flawline.errors import UserError
 from flawline.vision.formats import names
 from flawline.vision.formats.output import safe_path
@@ -36,6 +37,22 @@ def read_image(path: Path) -> Pixels:
         return decode(path.read_bytes())
     except (ImageError, OSError) as error:
         raise UserError(f"{path}: {error}") from None
+
+
+def for_each_image(
+    files: dict[str, Path], stage: str, work: Callable[[str, Pixels], Any]
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """Results and errors by name. One bad file does not cost the results of the others."""
+    results, errors = {}, {}
+    with progress_bar() as bar:
+        for done, (name, path) in enumerate(files.items()):
+            bar.progress(done, len(files), stage)
+            try:
+                results[name] = work(name, read_image(path))
+            except UserError as error:
+                errors[name] = f"{path}: {str(error).removeprefix(f'{path}: ')}"
+                err.print(f"Error: {errors[name]}")
+    return results, errors
 
 
 class PictureFolder:

@@ -5,7 +5,7 @@ import typer
 from pydantic import TypeAdapter
 
 from flawline.cli import output
-from flawline.cli.image_files import Paths, PictureFolder, image_files, read_image
+from flawline.cli.image_files import Paths, PictureFolder, for_each_image, image_files
 from flawline.cli.step_help import describe, steps_option
 from flawline.vision.preprocessing import apply
 from flawline.vision.preprocessing.steps import Preprocessing, PreprocessingStep
@@ -19,15 +19,15 @@ def preprocess(
     json: output.JsonFlag = False,
 ) -> None:
     chosen = TypeAdapter(Preprocessing).validate_python(steps)
-    files, folder, written = image_files(paths), PictureFolder(out), {}
-    with output.progress_bar() as bar:
-        for name, path in files.items():
-            bar.progress(len(written), len(files), "Preprocessing")
-            written[name] = folder.write(name, apply.preprocess(read_image(path), chosen))
+    folder = PictureFolder(out)
+    written, errors = for_each_image(
+        image_files(paths), "Preprocessing", lambda name, pixels: folder.write(name, apply.preprocess(pixels, chosen))
+    )
     if json:
-        output.print_json({"files": written})
+        output.print_json({"files": written, "errors": errors})
     else:
         output.out.print(f"Wrote {len(written):,} images to {out}.")
+    raise typer.Exit(1 if errors else 0)
 
 
 preprocess.__doc__ = describe("Preprocess images into PNG files of the same depth.", table_of(PreprocessingStep))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from flawline.cli import output
-from flawline.cli.image_files import Paths, PictureFolder, image_files, read_image
+from flawline.cli.image_files import Paths, PictureFolder, for_each_image, image_files
 from flawline.cli.model_argument import MODEL_HELP, model_folder
 from flawline.cli.options import pairs
 from flawline.cli.step_help import describe
@@ -36,26 +36,25 @@ def spots(
 ) -> None:
     settings = SpotSettings.model_validate(pairs(set, "--set"))
     classify = _classifier(model, classes or [])
-    files, folder, images = image_files(paths), PictureFolder(out) if out else None, {}
-    with output.progress_bar() as bar:
-        for name, path in files.items():
-            bar.progress(len(images), len(files), "Finding spots")
-            pixels = read_image(path)
-            try:
-                tags = classify(pixels)
-                searched = not classes or any(tag.label in classes for tag in tags)
-                shapes = tuple(find_spots(pixels, settings)) if searched else ()
-            except UserError as error:
-                raise UserError(f"{path}: {error}") from None
-            counts = {kind: sum(shape.label == kind for shape in shapes) for kind in (DARK, BRIGHT)}
-            images[name] = image_json(size_of(pixels), Labels(shapes, tags)) | {"counts": counts if searched else None}
-            if folder and searched:
-                folder.write(name, with_outlines(pixels, shapes, COLOURS.__getitem__))
+    folder = PictureFolder(out) if out else None
+
+    def search(name: str, pixels: Pixels) -> dict[str, Any]:
+        tags = classify(pixels)
+        if classes and not any(tag.label in classes for tag in tags):
+            return image_json(size_of(pixels), Labels(tags=tags)) | {"counts": None}
+        shapes = tuple(find_spots(pixels, settings))
+        if folder:
+            folder.write(name, with_outlines(pixels, shapes, COLOURS.__getitem__))
+        counts = {kind: sum(shape.label == kind for shape in shapes) for kind in (DARK, BRIGHT)}
+        return image_json(size_of(pixels), Labels(shapes, tags)) | {"counts": counts}
+
+    images, errors = for_each_image(image_files(paths), "Finding spots", search)
     if json:
-        output.print_json({"images": images})
+        output.print_json({"images": images, "errors": errors})
     else:
         for name, image in images.items():
             output.out.print(f"{name}: {_summary(image)}")
+    raise typer.Exit(1 if errors else 0)
 
 
 spots.__doc__ = describe("Count bright and dark spots; --json gives each one's centre and radius.", [SpotSettings])

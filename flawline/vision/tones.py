@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from flawline.vision.images import Pixels
 
-Curve = Callable[[NDArray[np.float32]], NDArray[np.floating]]  # from and to 0..1
+Curve = Callable[[NDArray[np.floating]], NDArray[np.floating]]  # from and to 0..1
 
 
 def white_level(pixels: Pixels) -> int:
@@ -28,12 +28,15 @@ def typical_colour(pixels: Pixels) -> tuple[int, ...]:
 
 
 def quantise(values: NDArray[np.floating], like: Pixels, white: int) -> Pixels:
-    return np.rint(values).clip(0, white).astype(like.dtype)
+    """Rounds `values` in place, as they may be large."""
+    return np.rint(values, out=values).clip(0, white, out=values).astype(like.dtype)
 
 
 def apply_curve(pixels: Pixels, curve: Curve, white: int) -> Pixels:
     table = quantise(curve(np.arange(white + 1, dtype=np.float32) / white) * white, pixels, white)
-    return cv2.LUT(pixels, table) if pixels.dtype == np.uint8 else table.take(pixels, mode="clip")
+    if pixels.dtype == np.uint8:
+        return cv2.LUT(pixels, table)
+    return np.pad(table, (0, 65535 - white), "edge")[pixels]
 
 
 def log_grey(pixels: Pixels, strength: float, white: int) -> Pixels:

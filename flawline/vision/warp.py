@@ -133,7 +133,9 @@ def _move_mask(shape: Shape, matrix: Matrix, size: Size) -> list[Shape]:
     if width < 1 or height < 1 or not bitmap.size:
         return []
     margin = int(1 / min(_scales(matrix)))  # one output pixel, for a thin mask to be averaged into
-    padded = cv2.copyMakeBorder(bitmap.view(np.uint8) * np.uint8(255), *[margin] * 4, cv2.BORDER_CONSTANT)
+    padded = cv2.copyMakeBorder(
+        bitmap.view(np.uint8) * np.uint8(255), margin, margin, margin, margin, cv2.BORDER_CONSTANT
+    )
     to_crop = shift(-left, -top) @ matrix @ shift(origin[0] - margin, origin[1] - margin)
     cover = warp_pixels(padded, to_crop, (width, height))
     # Half of the peak, not of 255: a hairline crack keeps its mask when the image shrinks.

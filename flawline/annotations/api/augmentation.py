@@ -55,7 +55,7 @@ class Steps(Endpoint):
 
 class NewAugmentation(AugmentationPlan):
     version: int | None = Field(
-        None, ge=1, lt=2**31, description="A version's number. Left out, the labelled images are frozen now."
+        default=None, ge=1, lt=2**31, description="A version's number. Left out, the labelled images are frozen now."
     )
 
 
@@ -138,7 +138,7 @@ class AugmentationTrial(BaseModel):
 
     steps: Augmentation
     seed: Seed = 0
-    count: int = Field(3, ge=1, le=9)
+    count: int = Field(default=3, ge=1, le=9)
 
 
 class AugmentationPreview(Preview):

@@ -7,7 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -20,7 +20,7 @@ from flawline.vision.samples import MAX_SHAPES
 from flawline.vision.shapes import Shape
 from flawline.vision.spots.settings import BRIGHT, DARK, SpotSettings
 
-Floats = NDArray[np.float32]
+Floats = NDArray[Any]  # float32, which OpenCV's stubs cannot say
 
 _SIZES_PER_OCTAVE = 4
 _DISC_RESPONSE = 2 / math.e  # of the scale-normalised filter, to a disc of contrast 1
@@ -166,7 +166,7 @@ def _measure(profiles: Floats) -> tuple[Floats, Floats, NDArray[np.bool_]]:
     edges = ((first - 1 + inner / np.maximum(inner - outer, 1e-9)) * _STEP)[..., 0]
     size = np.median(edges, axis=1)
     # Along a scratch or an edge, some ray never gets out.
-    is_round = (profiles < contrast[:, None, None] / 3).any(axis=2).all(axis=1)
+    is_round = np.all(profiles.min(axis=2) < contrast[:, None] / 3, axis=1)
     is_round &= ~outside[:, 0, 0] & (size > 0.75) & (size < 1.4)
     # Smoothing pulls a curved edge inwards by sigma² / 2r.
     return contrast, size + _SMOOTHING**2 / 2, is_round

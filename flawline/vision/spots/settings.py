@@ -15,15 +15,19 @@ class SpotSettings(Step, title="Spot detection"):
 
     kind: Literal["spots"] = "spots"
     polarity: Literal["both", "dark", "bright"] = Field(
-        "both", title="Spots", description="Darker or brighter than their surroundings, or both."
+        default="both", title="Spots", description="Darker or brighter than their surroundings, or both."
     )
-    min_radius: float = Field(1.5, ge=1, le=500, title="Smallest radius", description="In pixels.")
-    max_radius: float = Field(50, ge=1, le=500, title="Largest radius", description="In pixels.")
+    min_radius: float = Field(default=1.5, ge=1, le=500, title="Smallest radius", description="In pixels.")
+    max_radius: float = Field(default=50, ge=1, le=500, title="Largest radius", description="In pixels.")
     threshold: float = Field(
-        6, ge=2, le=50, title="Threshold", description="In multiples of the surface's own grain. Lower finds more."
+        default=6,
+        ge=2,
+        le=50,
+        title="Threshold",
+        description="In multiples of the surface's own grain. Lower finds more.",
     )
     min_contrast: float = Field(
-        0.04, ge=0.002, le=1, title="Least contrast", description="As a share of the range from black to white."
+        default=0.04, ge=0.002, le=1, title="Least contrast", description="As a share of the range from black to white."
     )
 
     @model_validator(mode="after")

@@ -53,7 +53,13 @@ export function MultiplyForm({ plan, onChange, onStarted }: Props) {
             onChange={(value) => onChange({ version: Number(value) || undefined })}
           />
           <Group grow>
-            <NumberInput label={words.factor} placeholder={String(DEFAULT_FACTOR)} startValue={DEFAULT_FACTOR} min={2} {...whole("factor")} />
+            <NumberInput
+              label={words.factor}
+              placeholder={String(DEFAULT_FACTOR)}
+              startValue={DEFAULT_FACTOR}
+              min={2}
+              {...whole("factor")}
+            />
             <NumberInput label={words.seed} placeholder="0" {...whole("seed")} />
           </Group>
           <Text size="xs" c="dimmed">

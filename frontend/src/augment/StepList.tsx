@@ -55,7 +55,11 @@ export function StepList({ table, value, onChange }: StepListProps) {
           return (
             <Accordion.Item key={step.kind} value={step.kind} bg="var(--mantine-color-body)">
               <Group gap={0} wrap="nowrap" pr="xs">
-                <Accordion.Control bg="none" miw={0} styles={{ label: { paddingBlock: 8 }, chevron: { marginInline: 10 } }}>
+                <Accordion.Control
+                  bg="none"
+                  miw={0}
+                  styles={{ label: { paddingBlock: 8 }, chevron: { marginInline: 10 } }}
+                >
                   <Text size="sm" fw={600} span display="block">
                     {title}
                   </Text>
