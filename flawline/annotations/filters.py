@@ -101,7 +101,9 @@ def _by_own_fields(project: Project, filters: Filters) -> ImageQuerySet:
     if "assignee" in filters:
         images = images.filter(assignee=filters["assignee"] or None)
     if "labeller" in filters:
-        images = images.filter(pk__in=Revision.objects.filter(author=filters["labeller"]).values("image"))
+        # The sum hides the index on authors, which PostgreSQL without statistics would scan once for each image.
+        saves = Revision.objects.filter(image=OuterRef("pk")).alias(saver=F("author") + 0)
+        images = images.filter(Exists(saves.filter(saver=filters["labeller"])))
     if resolution := filters.get("resolution"):
         width, height = resolution.split("x")
         images = images.filter(file__width=width, file__height=height)

@@ -24,11 +24,18 @@ export function useSelection(ids: readonly number[] | undefined, list: string) {
     setState({ list, picked: next, anchor: id });
   }
 
-  const outsideDialogs = (act: () => void) => (event: KeyboardEvent) => {
-    if (!(event.target as Element).closest("[role=dialog], [role=menu]")) act();
+  const onPage = (act: () => void) => (event: KeyboardEvent) => {
+    if ((event.target as Element).closest("[role=dialog], [role=menu], input:not([type=checkbox])")) return;
+    event.preventDefault();
+    act();
   };
-  const fields = ["INPUT", "TEXTAREA"];
-  useHotkeys([["mod+A", outsideDialogs(selectAll)]], fields);
-  useHotkeys([["Escape", outsideDialogs(clear), { preventDefault: false }]], []);
+  const asIs = { preventDefault: false };
+  useHotkeys(
+    [
+      ["mod+A", onPage(selectAll), asIs],
+      ["Escape", onPage(clear), asIs],
+    ],
+    [],
+  );
   return { chosen, has: (id: number) => picked.has(id), toggle, selectAll, clear };
 }
