@@ -12,7 +12,7 @@ import {
   Switch,
   Text,
 } from "@mantine/core";
-import { IconBrightnessHalf } from "@tabler/icons-react";
+import { IconContrast } from "@tabler/icons-react";
 import { memo } from "react";
 import { text } from "@/text";
 import { preferences } from "../preferences";
@@ -35,7 +35,7 @@ export const ViewMenu = memo(() => {
           title={words.title}
           aria-label={words.title}
         >
-          <IconBrightnessHalf size={19} stroke={1.6} />
+          <IconContrast size={19} stroke={1.6} />
         </ActionIcon>
       </Popover.Target>
       <Popover.Dropdown>

@@ -8,6 +8,7 @@ export type Look = { colour: string; name: string };
 type Style = { lookOf: (shape: Shape) => Look; bold?: boolean; fill?: boolean; names?: boolean; dashed?: boolean };
 
 const SHADOW = "rgb(0 0 0 / 55%)";
+const PIN = "#fd7e14";
 const POINT_RADIUS = 4;
 const MOST_NAMES = 40;
 /** Above this many vertices in view, outlines are one device pixel wide, which browsers draw many times faster. */
@@ -95,8 +96,10 @@ export class Painter {
 
   pin(at: Point, number: number): void {
     const [x, y] = toScreen(this.camera, at);
-    this.dot(at, 2.5, "#ffd43b");
-    this.badge(String(number), [x + 5, y - 21], "#ffd43b");
+    this.dot(at, 2.5, PIN);
+    this.dot([at[0], at[1] - 17 / this.camera.scale], 11, PIN);
+    Object.assign(this.context, { font: "700 12px system-ui, sans-serif", fillStyle: "white" });
+    this.context.fillText(String(number), x - this.context.measureText(String(number)).width / 2, y - 13);
   }
 
   private name(bbox: Bbox, { name, colour }: Look): void {
