@@ -71,6 +71,8 @@ def test_every_kind_of_shape_is_drawn_and_edited_to_the_pixel(editor, wheel):
     editor.drag((160, 110), (170, 120))
     editor.drag((125, 70), (120, 75))
     editor.press("ArrowRight", "Shift+ArrowUp", "2")
+    assert last("class") == "scratch"
+    editor.press("2")
     assert (last("bbox").tolist(), last("class")) == ([106, 65, 166, 115], "dent")
 
     editor.press("Escape", "p")

@@ -1,5 +1,6 @@
 import type { Schemas } from "@/api/client";
 import type { Point, Shape, Size, Tag } from "@/shapes/types";
+import type { text } from "@/text";
 import { within } from "./geometry/build";
 import { withMarks, type Labels } from "./saving/changes";
 import type { Draft } from "./saving/Draft";
@@ -12,8 +13,7 @@ import { PLAIN, type Tone } from "./view/tone";
 
 export type LabelClass = Schemas["Class"];
 export type Pin = { at: Point; text: string };
-export type Hint =
-  "needsClass" | "notGood" | "nothingToConfirm" | "nothingToCopy" | "lastImage" | "firstImage" | "notSaved";
+export type Hint = keyof typeof text.editor.hints;
 
 /** The image on the screen. */
 export type Sheet = { draft: Draft; picture: Picture };
@@ -32,6 +32,8 @@ type State = {
   brush: number;
   gesture: Pick<Step, "next" | "preview" | "hover" | "cursor">;
   selected: readonly Shape[];
+  /** Until something else is selected. */
+  justDrawn?: Shape;
   hidden: readonly Shape[];
   locked: readonly Shape[];
   /** In image pixels. */
@@ -103,7 +105,18 @@ export class Editor extends Store<State> {
     const sameDepth = sheet.picture.depth === this.state.sheet?.picture.depth;
     const tone = sameDepth ? this.state.tone : { ...this.state.tone, window: null };
     const { labels } = sheet.draft.state;
-    this.set({ sheet, problem: null, labels, tone, gesture: {}, selected: [], hidden: [], locked: [], hint: null });
+    this.set({
+      sheet,
+      problem: null,
+      labels,
+      tone,
+      gesture: {},
+      selected: [],
+      justDrawn: undefined,
+      hidden: [],
+      locked: [],
+      hint: null,
+    });
     this.leaveDraft = sheet.draft.subscribe(() => this.follow(sheet.draft.state.labels));
     void sheet.draft.refresh();
   }
@@ -146,13 +159,15 @@ export class Editor extends Store<State> {
   input(input: Input): void {
     const { gesture, selected, brush } = this.state;
     const tool = TOOLS[this.tool];
-    if (input.type === "down" && tool.needsClass && !this.label) return this.hint("needsClass");
+    // Also on release, since the press takes the focus back from the field in which a class is typed.
+    if (tool.needsClass && !this.label && ["down", "up"].includes(input.type)) return this.hint("needsClass");
     const label = this.label ?? { class: "" };
     const scene: Scene = { size: this.size, shapes: this.reachable, selected, label, reach: this.reach, brush };
     const { commit, select, ...rest } = (gesture.next ?? tool.start)(input, scene);
     this.set({ gesture: rest });
     if (commit) this.commit(commit, select);
-    else if (select) this.set({ selected: select });
+    else if (select) this.select(select);
+    if (commit && !commit.remove.length) this.set({ justDrawn: commit.add[0] });
   }
 
   /** Ends the gesture, keeping a polygon or a stroke that is under way. */
@@ -172,9 +187,10 @@ export class Editor extends Store<State> {
     const kept = this.state.labels.shapes.flatMap((shape) =>
       successors.has(shape) ? (successors.get(shape) ?? []) : shape,
     );
+    const justDrawn = successors.get(this.state.justDrawn as Shape);
     this.change({ shapes: [...kept, ...without(add, kept)] });
     // An edit that changes nothing leaves the old objects in place.
-    if (select && !without(select, this.state.labels.shapes).length) this.set({ selected: select });
+    if (select && !without(select, this.state.labels.shapes).length) this.set({ selected: select, justDrawn });
   }
 
   change(marks: Partial<Labels>, good?: boolean): void {
@@ -198,13 +214,26 @@ export class Editor extends Store<State> {
     if (chosen?.merged_ids.includes(classId)) void this.state.sheet?.draft.refresh();
   }
 
-  /** Chooses the class of new shapes, and gives it to the selected ones. */
+  /**
+   * Chooses the class of new shapes, and gives it to the selected ones. The shape just drawn takes it only when
+   * it is chosen twice: those who choose before they draw would otherwise change that shape without noticing.
+   */
   chooseClass(classId: number | undefined): void {
+    const { selected, gesture, justDrawn, classId: before } = this.state;
     if (classId === undefined) return;
-    this.set({ classId });
-    const { selected, gesture } = this.state;
-    const add = selected.map((shape) => ({ ...shape, ...this.label }));
-    if (add.length && !gesture.next) this.commit({ remove: selected, add }, add);
+    this.set({ classId, hint: null });
+    if (gesture.next) return;
+    if (justDrawn && classId !== before) {
+      this.set({ selected: [] });
+      return this.hint("chooseAgain");
+    }
+    const remove = justDrawn ? [justDrawn] : selected;
+    const add = remove.map((shape) => ({ ...shape, ...this.label }));
+    if (add.length) this.commit({ remove, add }, add);
+  }
+
+  select(selected: readonly Shape[]): void {
+    this.set({ selected, justDrawn: undefined });
   }
 
   toggleTag(tag: Tag): void {
@@ -219,8 +248,8 @@ export class Editor extends Store<State> {
     const more = without(shapes, flagged);
     this.set({
       [flag]: more.length ? [...flagged, ...more] : without(flagged, shapes),
-      selected: without(selected, shapes),
     });
+    this.select(without(selected, shapes));
   }
 
   /** Resolves with the place of the next click, or with null if the user cancels. */
@@ -236,8 +265,9 @@ export class Editor extends Store<State> {
   private follow(labels: Labels): void {
     if (labels === this.state.labels) return;
     const present = new Set(labels.shapes);
-    const { selected, gesture } = this.state;
+    const { selected, gesture, justDrawn } = this.state;
     this.set({
+      justDrawn: present.has(justDrawn as Shape) ? justDrawn : undefined,
       labels,
       selected: selected.filter((shape) => present.has(shape)),
       gesture: { ...gesture, hover: undefined },

@@ -38,7 +38,7 @@ function selectBeside({ editor, view }: Context, step: 1 | -1): void {
   const index = reachable.indexOf(editor.state.selected[0] as Shape);
   const shape = reachable.at(index < 0 ? Math.min(step, 0) : (index + step) % reachable.length);
   if (!shape) return;
-  editor.set({ selected: [shape] });
+  editor.select([shape]);
   view.reveal(shape.bbox);
 }
 
@@ -66,13 +66,14 @@ const commands = {
     const { keyboardPointer, pointer, gesture } = editor.state;
     if (keyboardPointer && pointer) click(editor, pointer);
     else if (gesture.next) editor.input({ type: "finish" });
-    else editor.set({ selected: [] });
+    else editor.select([]);
   },
   cancel({ editor }) {
-    const { gesture, selected, picking } = editor.state;
+    const { gesture, selected, picking, keyboardPointer } = editor.state;
     if (gesture.next) editor.set({ gesture: {} });
     else if (picking) editor.interrupt();
-    else editor.set(selected.length ? { selected: [] } : { keyboardPointer: false });
+    else if (keyboardPointer && !selected.length) editor.set({ keyboardPointer: false });
+    else editor.select([]);
   },
 
   remove({ editor }) {
@@ -106,7 +107,7 @@ const commands = {
     else editor.step("undo");
   },
   redo: ({ editor }) => editor.step("redo"),
-  selectAll: ({ editor }) => editor.set({ selected: editor.reachable }),
+  selectAll: ({ editor }) => editor.select(editor.reachable),
   selectNext: (context) => selectBeside(context, 1),
   selectPrevious: (context) => selectBeside(context, -1),
   hide: ({ editor }) => editor.toggle("hidden", editor.state.selected),
@@ -145,7 +146,8 @@ const commands = {
   fill: () => preferences.set({ fill: !preferences.state.fill }),
   invert: ({ editor }) => adjust(editor, { invert: !editor.state.tone.invert }),
   logarithmic: ({ editor }) => adjust(editor, { logarithmic: !editor.state.tone.logarithmic }),
-  stretch: ({ editor, view }) => (editor.state.tone.window ? adjust(editor, { window: null }) : view.stretch()),
+  stretch: ({ editor, view }) =>
+    editor.state.tone.stretched ? adjust(editor, { window: null, stretched: false }) : view.stretch(),
   history: ({ editor }) => editor.set({ dialog: "history" }),
   help: ({ editor }) => editor.set({ dialog: "help" }),
 } satisfies Record<string, Command>;

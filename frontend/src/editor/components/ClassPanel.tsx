@@ -119,7 +119,8 @@ export function ClassPanel({ searchBox }: { searchBox: RefObject<HTMLInputElemen
 }
 
 function Purpose() {
-  const selected = useEditorState("selected").length;
+  const [{ length }, justDrawn] = [useEditorState("selected"), useEditorState("justDrawn")];
+  const selected = justDrawn ? 0 : length;
   return (
     <Text size="xs" c={selected ? "var(--mantine-primary-color-light-color)" : "dimmed"} fw={selected ? 600 : 400}>
       {selected ? words.forSelected(selected) : words.forNext}

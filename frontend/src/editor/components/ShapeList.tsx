@@ -74,7 +74,7 @@ function ShapeRow({ shape, chosen, name, colour }: { shape: Shape; chosen: boole
     view.reveal(shape.bbox);
     if (hidden || locked) return;
     editor.interrupt();
-    editor.set({ selected: shiftKey || ctrlKey || metaKey ? toggled(editor.state.selected, shape) : [shape] });
+    editor.select(shiftKey || ctrlKey || metaKey ? toggled(editor.state.selected, shape) : [shape]);
   }
   const hover = (over?: Shape) => editor.state.gesture.next || editor.set({ gesture: { hover: over } });
   const { hide, lock } = text.editor.commands;

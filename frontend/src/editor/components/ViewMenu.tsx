@@ -17,7 +17,7 @@ import { memo } from "react";
 import { text } from "@/text";
 import { preferences } from "../preferences";
 import { useStore } from "../useStore";
-import { isPlain, PLAIN, type Tone } from "../view/tone";
+import { isPlain, PLAIN, type Range, type Tone } from "../view/tone";
 import { useEditorContext, useEditorState } from "./context";
 
 const words = { ...text.editor.commands, ...text.editor.view };
@@ -57,6 +57,7 @@ function ToneControls() {
   const [min, max] = useEditorState("sheet")?.picture.range ?? [0, 255];
   const [low, high] = tone.window ?? [min, max];
   const adjust = (change: Partial<Tone>) => editor.set({ tone: { ...tone, ...change } });
+  const setWindow = (window: Range) => adjust({ window, stretched: false });
   return (
     <>
       {(["brightness", "contrast"] as const).map((name) => (
@@ -83,7 +84,7 @@ function ToneControls() {
           thumbFromLabel={words.black}
           thumbToLabel={words.white}
           value={[low, high]}
-          onChange={(window) => adjust({ window })}
+          onChange={(window) => setWindow(window)}
         />
         <Group grow gap="xs" mt="xs">
           <NumberInput
@@ -92,7 +93,7 @@ function ToneControls() {
             allowDecimal={false}
             aria-label={words.black}
             value={low}
-            onChange={(value) => adjust({ window: [Number(value), high] })}
+            onChange={(value) => setWindow([Number(value), high])}
           />
           <NumberInput
             size="xs"
@@ -100,7 +101,7 @@ function ToneControls() {
             allowDecimal={false}
             aria-label={words.white}
             value={high}
-            onChange={(value) => adjust({ window: [low, Number(value)] })}
+            onChange={(value) => setWindow([low, Number(value)])}
           />
         </Group>
       </Input.Wrapper>

@@ -91,7 +91,7 @@ export class CanvasView {
   /** Spreads the values in view over black to white. */
   stretch(): void {
     const window = this.sheet?.picture.rangeIn(...this.onDevice(this.camera)) ?? null;
-    this.editor.set({ tone: { ...this.editor.state.tone, window } });
+    this.editor.set({ tone: { ...this.editor.state.tone, window, stretched: true } });
   }
 
   /** Fetches what another image needs for its first frame. */
@@ -130,6 +130,7 @@ export class CanvasView {
       const stops = [sheet?.picture.subscribe(this.update), sheet?.draft.subscribe(this.update)];
       this.leavePicture = () => stops.forEach((stop) => stop?.());
       if (!keep) this.fit();
+      if (this.editor.state.tone.stretched) this.stretch();
     }
     this.frame ||= requestAnimationFrame(() => {
       this.frame = 0;

@@ -90,7 +90,9 @@ export class Picture extends Store<{ arrived: number }> {
     };
     const [columns, level] = [across(x0, x1, this.size[0]), this.levelFor(camera.scale)];
     return usualRange(
-      across(y0, y1, this.size[1]).flatMap((y) => columns.flatMap((x) => this.sample([x, y], level) ?? [])),
+      across(y0, y1, this.size[1]).flatMap((y) =>
+        columns.flatMap((x) => this.sample([x, y], level) ?? this.sample([x, y], this.layout.levels - 1) ?? []),
+      ),
     );
   }
 

@@ -11,9 +11,18 @@ export type Tone = {
   logarithmic: boolean;
   /** The stored values shown as black and white; null for the image's own range. */
   window: Range | null;
+  /** The window is found anew for each image. */
+  stretched: boolean;
 };
 
-export const PLAIN: Tone = { brightness: 0, contrast: 0, invert: false, logarithmic: false, window: null };
+export const PLAIN: Tone = {
+  brightness: 0,
+  contrast: 0,
+  invert: false,
+  logarithmic: false,
+  window: null,
+  stretched: false,
+};
 
 export const isPlain = (tone: Tone) => JSON.stringify(tone) === JSON.stringify(PLAIN);
 

@@ -81,6 +81,7 @@ export const editor = {
   brushSize: "Brush size",
 
   hints: {
+    chooseAgain: "That class is for the next shape. Choose it again to change the shape just drawn.",
     needsClass: "There is no class to draw with yet.",
     notGood: "This image has defects marked. Delete them first if it is a good part.",
     nothingToConfirm: "Nothing is marked. If the part has no defect, press G.",
