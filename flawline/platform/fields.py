@@ -4,14 +4,14 @@ import orjson
 from django.db import models
 
 
-class JsonTextField(models.TextField):
+class JsonTextField(models.Field):
     """JSON that is never queried: several times faster than JSONField, and it keeps key order and any character."""
 
     def from_db_value(self, value: str | None, expression: Any, connection: Any) -> Any:
         return None if value is None else orjson.loads(value)
 
-    def to_python(self, value: Any) -> Any:
-        return value
+    def get_internal_type(self) -> str:
+        return "TextField"
 
     def get_prep_value(self, value: Any) -> str | None:
         return None if value is None else orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
