@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import transaction
 from pydantic import BaseModel, ConfigDict, Field
@@ -23,8 +23,8 @@ class BulkOutcome(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     changed: int = 0
-    skipped: int = Field(0, description="Left alone to protect work. What needed no change is not counted.")
-    revisions: list[tuple[int, int]] = Field([], description="Image ids with their new revisions, for undoing.")
+    skipped: int = Field(default=0, description="Left alone to protect work. What needed no change is not counted.")
+    revisions: list[tuple[int, int]] = Field(default=[], description="Image ids with their new revisions, for undoing.")
 
 
 def in_batches(items: Sequence[Item], size: int = 1000) -> Iterator[Sequence[Item]]:
@@ -104,7 +104,8 @@ def undo_revisions(project: Project, revisions: Sequence[tuple[int, int]], user:
             if image.revision == numbers[image.pk] > 0:
                 by_number[image.revision - 1].append(image)
         for number, alike in by_number.items():
-            before = dict(Revision.objects.filter(image__in=alike, number=number).values_list("image", "labels"))
+            earlier = Revision.objects.filter(image__in=alike, number=number)
+            before: dict[int, Any] = dict(earlier.values_list("image", "labels"))
             yield from ((image, before.get(image.pk)) for image in alike)
 
     outcome = _revise(project, list(numbers), changes, user, BulkOutcome())

@@ -57,7 +57,7 @@ def join_duplicates(project: Project, sets: Sequence[Sequence[int]]) -> BulkOutc
 
 def _unite_splits(clusters: list[list[Candidate]]) -> list[int]:
     """Train wins, then val: a model may have seen those images, so they must not become test images."""
-    moving = defaultdict(list)
+    moving = defaultdict[str, list[int]](list)
     for cluster in clusters:
         present = {member.split for member in cluster}
         split = next((split for split in SPLITS if split in present), "")

@@ -7,6 +7,7 @@ Here a coarse signature only nominates pairs. What decides is whether their fine
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from flawline.vision.images import Pixels
 from flawline.vision.tones import to_grey
 
-Plane = NDArray[np.float32]
+Plane = NDArray[Any]  # float32, which OpenCV's types cannot express
 
 _SIDE, _BLOCK, _COARSE = 128, 16, 32
 _FREQUENCIES = 16
@@ -152,5 +153,5 @@ def _turned(plane: Plane, turn: int) -> Plane:
     return np.ascontiguousarray(plane[:: -1 if turn & 2 else 1, :: -1 if turn & 1 else 1])
 
 
-def _tilt(degrees: float, side: int) -> NDArray[np.float64]:
+def _tilt(degrees: float, side: int) -> Plane:
     return cv2.getRotationMatrix2D(((side - 1) / 2,) * 2, degrees, 1)

@@ -60,4 +60,4 @@ def test_from_a_wrong_class_to_a_frozen_version(site, page, tmp_path):
     page.get_by_role("link", name="Version 1").click()
     expect(page.get_by_role("status")).to_have_text("24 images")
     page.locator(".tile a").first.click()
-    expect(page.get_by_role("dialog").get_by_role("img")).to_have_js_property("naturalWidth", 96)
+    expect(page.get_by_role("dialog").locator("img")).to_have_js_property("naturalWidth", 96)

@@ -71,6 +71,7 @@ class Images(ProjectEndpoint[Project]):
     )
     def get(self, request: Request, id: int) -> Response:
         filters, pages = self.query(ImageFilterSerializer), Pages()
+        matching: QuerySet[Any, Any]
         if filters.get("class"):
             # Walking the class's own index costs the same for a common class and a rare one, wherever they lie.
             pages.ordering, matching = "image_id", filter_marks(self.project, filters).values("image_id").distinct()

@@ -137,7 +137,7 @@ class OneItem(ItemEndpoint):
             "revision": revision.number if revision else 0,
             "picture": f"/api/version-items/{item.pk}/picture/?v={item.file_id[:12]}",
         }
-        stored = revision.labels if revision else item.copy_labels
+        stored: Any = revision.labels if revision else item.copy_labels
         return Response(shown_labels(stored, ClassMap.thawed(item.version.classes)) | about)
 
 
