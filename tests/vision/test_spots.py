@@ -37,10 +37,11 @@ def test_depth_and_colour_do_not_change_the_count():
         assert len(find_spots(variant)) == len(spots)
 
 
-def test_scratches_and_edges_are_not_spots():
+def test_scratches_edges_and_dark_corners_are_not_spots():
     pixels, _ = plate(2, 0)
     cv2.line(pixels, (20, 30), (150, 200), 40, 3, cv2.LINE_AA)
     cv2.line(pixels, (100, 20), (170, 20), 230, 2, cv2.LINE_AA)
+    cv2.circle(pixels, (0, 255), 9, 20, -1)
     pixels[:, 210:] //= 4
     assert find_spots(pixels) == []
 

@@ -93,6 +93,7 @@ def _spots_of_all_sizes(grey: Floats, radii: list[float], settings: SpotSettings
 
 
 def _spots_of_size(grey: Floats, radius: float, most_grain: float, settings: SpotSettings) -> Iterator[list[float]]:
+    height, width = grey.shape
     sigma = radius / math.sqrt(2)
     response = cv2.Laplacian(cv2.GaussianBlur(grey, (0, 0), sigma), cv2.CV_32F, scale=-(sigma**2))
     smooth = cv2.GaussianBlur(grey, (0, 0), max(radius * _SMOOTHING, 0.6))
@@ -106,13 +107,14 @@ def _spots_of_size(grey: Floats, radius: float, most_grain: float, settings: Spo
             profiles, grain = _profiles(smooth, x, y, radius)
             contrast, size, is_round = _measure(sign * profiles)
             needed = settings.threshold * grain.clip(least_grain, most_grain)
-            for at, side in zip((x, y), grey.shape[::-1], strict=True):
-                needed[np.minimum(at, side - 1 - at) < radius / 2] *= math.sqrt(2)  # the border mirrors the noise
+            # A border mirrors the noise, and two mirror any dark corner into a disc.
+            borders = sum(np.minimum(at, side - 1 - at) < radius / 2 for at, side in ((x, width), (y, height)))
+            needed *= np.where(borders, math.sqrt(2), 1)
             stands_out = contrast >= np.maximum(needed, settings.min_contrast)
             # A halo or a gap gets its response from its neighbours, and has no contrast to match.
             is_own = contrast * _DISC_RESPONSE >= 0.6 * strength
             spots = np.column_stack((strength, x, y, size * radius, sign * contrast))
-            yield from spots[stands_out & is_round & is_own].tolist()
+            yield from spots[stands_out & is_round & is_own & (borders < 2)].tolist()
 
 
 def _surface_grain(smooth: Floats, radius: float) -> float:

@@ -9,4 +9,4 @@ export function viewAround([x0, y0, x1, y1]: Bbox, [width, height]: Size, share:
 }
 
 /** Very wide or tall images still get a frame of a useful shape. */
-export const frameRatio = ([width, height]: Size) => Math.min(Math.max(width / height, 0.75), 3);
+export const frameRatio = ([width, height]: Size) => Math.min(Math.max(width / height, 1), 3);
