@@ -21,8 +21,10 @@ def promotion_exam(model: RegisteredModel, production: RegisteredModel | None) -
 
 def evidence_for(model: RegisteredModel, production: RegisteredModel | None) -> str:
     """For the record. Models that can be compared must have been."""
+    if not production:
+        return ""
     exam, obstacle = promotion_exam(model, production)
-    if not (exam and production):
+    if not exam:
         return obstacle
     comparison = compare([production, model], exam)
     if comparison.unevaluated:

@@ -44,7 +44,7 @@ function Bar({ estimate: { value, low, high }, colour }: { estimate: Estimate; c
   );
 }
 
-/** One model's figure for each of today's classes. Each opens the model's evaluation. */
+/** One model's figure for each of today's classes. Each opens the images behind it. */
 export function ClassFigures({ model, figures }: { model: number; figures: Figures }) {
   const { params } = useProject();
   const rows = [
@@ -71,7 +71,11 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
           <Table.Tr key={id} fw={colour ? undefined : 600}>
             <Table.Td>{colour ? <ClassName name={name} colour={colour} /> : name}</Table.Td>
             <Table.Td ta="right">
-              <TextLink to="/projects/$projectId/compare" params={params} search={search}>
+              <TextLink
+                to="/projects/$projectId/compare"
+                params={params}
+                search={{ ...search, focus: { model, involving: id || undefined } }}
+              >
                 {points(estimate?.value)}
               </TextLink>
             </Table.Td>

@@ -9,7 +9,7 @@ import { isActive } from "@/jobs/useJob";
 import { text } from "@/text";
 import { moment } from "@/text/format";
 import { basis, ClassFigures } from "./Figures";
-import { CompareButton, SweepLink, TrainButton } from "./links";
+import { CompareButton, PredictionsButton, SweepLink, TrainButton } from "./links";
 import { runRoute } from "./routes";
 import { RunCurves } from "./RunCurves";
 import { RunRecord } from "./RunRecord";
@@ -28,11 +28,15 @@ function Outcome({ model }: { model: Schemas["ModelSummary"] }) {
       <ButtonLink variant="default" to="/projects/$projectId/models/$modelId" params={{ ...params, modelId: model.id }}>
         {words.openModel}
       </ButtonLink>
-      <CompareButton
-        models={rival ? [rival.id, model.id] : [model.id]}
-        version={Math.max(rival?.version ?? 0, model.version ?? 0)}
-        label={rival ? words.compareWith(rival.label) : words.inspect}
-      />
+      {rival ? (
+        <CompareButton
+          models={[rival.id, model.id]}
+          version={Math.max(rival.version ?? 0, model.version ?? 0)}
+          label={words.compareWith(rival.label)}
+        />
+      ) : (
+        model.figures && <PredictionsButton model={model.id} figures={model.figures} />
+      )}
     </>
   );
   return (

@@ -1,6 +1,7 @@
 import { useProject } from "@/app/session";
 import { ButtonLink, TextLink } from "@/components/links";
 import { text } from "@/text";
+import type { Figures } from "./Figures";
 
 /** Plain text if the model has been deleted. */
 export function ModelLink({ id, label }: { id: number | null; label: string }) {
@@ -40,6 +41,15 @@ export function CompareButton({ models, version, label = text.runs.compare(model
       variant={variant}
     >
       {label}
+    </ButtonLink>
+  );
+}
+
+export function PredictionsButton({ model, figures, variant }: { model: number; figures: Figures; variant?: string }) {
+  const search = { models: [model], version: figures.version, split: figures.split, focus: { model } };
+  return (
+    <ButtonLink to="/projects/$projectId/compare" params={useProject().params} search={search} variant={variant}>
+      {text.runs.run.inspect}
     </ButtonLink>
   );
 }

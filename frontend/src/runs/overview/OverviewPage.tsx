@@ -8,7 +8,7 @@ import { GeneratedBadge } from "@/projects/GeneratedBadge";
 import { text } from "@/text";
 import { moment } from "@/text/format";
 import { basis, ClassFigures } from "../Figures";
-import { CompareButton, ModelLink } from "../links";
+import { ModelLink, PredictionsButton } from "../links";
 import { Labelling } from "./Labelling";
 
 const Trend = lazy(() => import("./Trend"));
@@ -49,7 +49,7 @@ function Production({ id, label, since, figures }: Schemas["ProductionModel"]) {
       {words.since(moment(since))} {figures ? basis(figures) : text.runs.model.notEvaluated}
     </>
   );
-  const button = <CompareButton models={[id]} label={text.runs.run.inspect} variant="default" />;
+  const button = figures && <PredictionsButton model={id} figures={figures} variant="default" />;
   return (
     <Panel title={text.runs.models.inProduction} hint={hint} actions={button}>
       {figures && <ClassFigures model={id} figures={figures} />}

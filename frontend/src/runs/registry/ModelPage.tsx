@@ -9,7 +9,7 @@ import { text } from "@/text";
 import { moment } from "@/text/format";
 import { Facts } from "../Facts";
 import { basis, ClassFigures } from "../Figures";
-import { CompareButton } from "../links";
+import { CompareButton, PredictionsButton } from "../links";
 import { modelRoute } from "../routes";
 import { Origin } from "./Origin";
 import { PromoteButton, RollBackButton } from "./Promote";
@@ -125,11 +125,11 @@ export default function ModelPage() {
         title={words.figures}
         hint={figures ? basis(figures) : words.notEvaluated}
         actions={
-          <CompareButton
-            models={[model.id]}
-            label={figures ? text.runs.run.inspect : words.evaluate}
-            variant="default"
-          />
+          figures ? (
+            <PredictionsButton model={model.id} figures={figures} variant="default" />
+          ) : (
+            <CompareButton models={[model.id]} label={words.evaluate} variant="default" />
+          )
         }
       >
         {figures && <ClassFigures model={model.id} figures={figures} />}
@@ -139,7 +139,7 @@ export default function ModelPage() {
           <Origin model={model} />
         </Stack>
         <Stack gap="lg">
-          <Notes model={model} />
+          <Notes key={model.notes} model={model} />
           <Panel title={words.thresholds} hint={words.thresholdsHint}>
             <Facts rows={Object.entries(model.thresholds).map(([name, value]) => [name, value.toFixed(3)])} />
           </Panel>

@@ -27,6 +27,7 @@ export function Origin({ model }: { model: Schemas["ModelDetail"] }) {
             [words.startedFrom, parent ? <ModelLink {...parent} /> : said(origin.started_from)],
             [words.code, said(origin.flawline) && words.versions(shown(origin.flawline), said(origin.torch))],
             [words.hardware, said(entries(origin.training).hardware)],
+            [words.processor, said(origin.processor)],
             [words.time, model.training_seconds !== null && duration(model.training_seconds)],
             [words.size, model.byte_count !== null && bytes(model.byte_count)],
             [words.latency, figures?.latency_ms != null && words.milliseconds(figures.latency_ms)],

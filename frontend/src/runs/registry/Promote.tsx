@@ -90,8 +90,10 @@ export function RollBackButton() {
     <Button
       variant="default"
       loading={rollBack.isPending}
-      // With no earlier model the line would be left with none, so this alone asks first.
-      onClick={() => (earlier || confirm(words.confirmWithdraw)) && rollBack.mutate(at(model))}
+      onClick={({ detail: clicks }) => {
+        // A double click must not undo two promotions. Only leaving the project without a model asks first.
+        if (clicks < 2 && (earlier || confirm(words.confirmWithdraw))) rollBack.mutate(at(model));
+      }}
     >
       {earlier ? words.rollBack(earlier) : words.withdraw}
     </Button>

@@ -40,6 +40,7 @@ export function SweepFields({ fields, vary, onChange }: Props) {
           />
           <CloseButton
             mb={4}
+            style={{ visibility: key in vary ? undefined : "hidden" }}
             aria-label={words.remove}
             onClick={() => onChange(Object.fromEntries(Object.entries(vary).filter(([other]) => other !== key)))}
           />

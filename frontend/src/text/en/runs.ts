@@ -122,6 +122,7 @@ const model = {
     code: "Code",
     versions: (flawline: string, torch: string | false) => `Flawline ${flawline}${torch ? `, PyTorch ${torch}` : ""}`,
     hardware: "Trained on",
+    processor: "Processor",
     time: "Training time",
     size: "Size",
     latency: "One image takes",
@@ -139,7 +140,7 @@ const model = {
 const promotion = {
   promote: "Promote",
   title: (label: string) => `Promote ${label}`,
-  replaces: (label: string) => `It replaces ${label}, which is archived. One click rolls this back.`,
+  replaces: (label: string) => `It replaces ${label}, which will be archived. One click rolls this back.`,
   note: "Why, for the record",
   confirm: "Put in production",
   nowInProduction: (label: string) => `${label} is in production.`,
