@@ -108,7 +108,7 @@ def _spots_of_size(grey: Floats, radius: float, most_grain: float, settings: Spo
             contrast, size, is_round = _measure(sign * profiles)
             needed = settings.threshold * grain.clip(least_grain, most_grain)
             # A border mirrors the noise, and two mirror any dark corner into a disc.
-            borders = sum(np.minimum(at, side - 1 - at) < radius / 2 for at, side in ((x, width), (y, height)))
+            borders = sum(np.minimum(at, side - 1 - at) < radius * 0.75 for at, side in ((x, width), (y, height)))
             needed *= np.where(borders, math.sqrt(2), 1)
             stands_out = contrast >= np.maximum(needed, settings.min_contrast)
             # A halo or a gap gets its response from its neighbours, and has no contrast to match.
