@@ -10,11 +10,13 @@ import argparse
 import gzip
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
+import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 from flawline.vision.raster import mask_from_bitmap
@@ -95,30 +97,38 @@ def walk_and_save(editor: EditorPage, name: str, images: list[int]) -> None:
     report(f"{name}: save, from release to “Saved”", saves)
 
 
-def frame_times(editor: EditorPage) -> list[float]:
-    return np.diff(editor.page.evaluate("frameTimes")).tolist()
+def browser_cpu_ms() -> float:
+    processes = [child for child in psutil.Process().children(recursive=True) if "python" not in child.name()]
+    return 1000 * sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
+@contextmanager
+def frames(editor: EditorPage, what: str) -> Iterator[None]:
+    editor.page.wait_for_timeout(2000)  # for the neighbouring images to be fetched
+    editor.page.evaluate(RECORD_FRAMES)
+    start = browser_cpu_ms()
+    yield
+    times = np.diff(editor.page.evaluate("frameTimes")).tolist()
+    report(what, times, f"17 / 33   ({(browser_cpu_ms() - start) / len(times):.0f} CPU ms a frame)")
 
 
 def zoom(editor: EditorPage, what: str) -> None:
-    editor.page.wait_for_timeout(2000)
-    editor.page.evaluate(RECORD_FRAMES)
     turns = [{"deltaY": way * 25, "clientX": 600, "clientY": 450} for way in [-1, 1] * 4 for _ in range(30)]
-    editor.canvas.evaluate(EACH_FRAME, ["wheel", turns])
-    report(f"Zoom frame, {what}", frame_times(editor), "17 / 33")
+    with frames(editor, f"Zoom frame, {what}"):
+        editor.canvas.evaluate(EACH_FRAME, ["wheel", turns])
 
 
 def brush(editor: EditorPage, what: str) -> None:
-    editor.page.wait_for_timeout(2000)
+    """Five strokes down most of the window, which make one mask."""
     editor.press("b", *"]" * 5)
-    editor.page.evaluate(RECORD_FRAMES)
-    for x in range(400, 800, 80):
-        editor.page.mouse.move(x, 150)
-        editor.page.mouse.down()
-        path = [{"clientX": x + 30 * np.sin(step / 5), "clientY": 150 + 8 * step} for step in range(75)]
-        editor.canvas.evaluate(EACH_FRAME, ["pointermove", path])
-        editor.page.mouse.up()
-    editor.saved()
-    report(f"Brush frame, {what}", frame_times(editor), "17 / 33")
+    with frames(editor, f"Brush frame, {what}"):
+        for x in range(500, 750, 50):
+            editor.page.mouse.move(x, 150)
+            editor.page.mouse.down()
+            path = [{"clientX": x + 20 * np.sin(step / 5), "clientY": 150 + 8 * step} for step in range(75)]
+            editor.canvas.evaluate(EACH_FRAME, ["pointermove", path])
+            editor.page.mouse.up()
+        editor.saved()
 
 
 def texture(rng: np.random.Generator, width: int, height: int) -> bytes:

@@ -148,7 +148,7 @@ def test_several_shapes_are_moved_locked_duplicated_and_restored(editor, site, p
     assert [shape["bbox"][0] for shape in editor.shapes()] == [25, 200]
 
     editor.press("y")
-    page.get_by_role("button", name="1. 3 marks").click()
+    page.get_by_role("button", name="Save 1: 3 marks").click()
     page.get_by_role("button", name="Restore").click()
     assert [shape["bbox"] for shape in editor.shapes()] == [box["bbox"] for box in boxes]
 

@@ -164,7 +164,7 @@ export class Editor extends Store<State> {
     const label = this.label ?? { class: "" };
     const scene: Scene = { size: this.size, shapes: this.reachable, selected, label, reach: this.reach, brush };
     const { commit, select, ...rest } = (gesture.next ?? tool.start)(input, scene);
-    this.set({ gesture: rest });
+    this.set({ gesture: rest, ...(input.type === "down" && { hint: null }) });
     if (commit) this.commit(commit, select);
     else if (select) this.select(select);
     if (commit && !commit.remove.length) this.set({ justDrawn: commit.add[0] });

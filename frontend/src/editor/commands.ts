@@ -1,7 +1,7 @@
 /** Everything that a key or a button can do. */
 import type { Point, Shape } from "@/shapes/types";
 import type { Editor } from "./Editor";
-import { allowedMove, boundsOf, clamp, overlap, translate } from "./geometry/build";
+import { allowedMove, boundsOf, clamp, encloses, overlap, translate } from "./geometry/build";
 import { handleAt } from "./geometry/handles";
 import { preferences } from "./preferences";
 import { keyOf } from "./saving/changes";
@@ -99,7 +99,9 @@ const commands = {
   },
   async copyPrevious({ editor, walk }) {
     const { sheet } = editor.state;
-    const shapes = (await walk.previousShapes()).filter(({ bbox }) => overlap(bbox, [0, 0, ...editor.size]));
+    const shapes = (await walk.previousShapes()).filter(({ bbox, kind }) =>
+      (kind === "mask" ? encloses : overlap)([0, 0, ...editor.size], bbox),
+    );
     if (editor.state.sheet === sheet && !addNew(editor, shapes)) editor.hint("nothingToCopy");
   },
   undo({ editor }) {

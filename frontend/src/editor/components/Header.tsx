@@ -14,7 +14,7 @@ const words = text.editor;
 
 export function Header({ position }: { position: string }) {
   const mayLabel = useEditorState("mayLabel");
-  const name = useEditorState("sheet")?.draft.image.name ?? "";
+  const { name = "", binned } = useEditorState("sheet")?.draft.image ?? {};
   useDocumentTitle(name);
   return (
     <header className={css.header}>
@@ -38,6 +38,11 @@ export function Header({ position }: { position: string }) {
         {name}
       </Text>
       <StateBadge />
+      {binned && (
+        <Badge color="red" flex="none">
+          {words.binned}
+        </Badge>
+      )}
       <span style={{ flex: 1 }} />
       {mayLabel ? <SaveState /> : <Badge color="gray">{words.readOnly}</Badge>}
       <ViewMenu />

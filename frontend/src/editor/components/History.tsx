@@ -44,7 +44,7 @@ export function History({ sheet }: { sheet: Sheet }) {
             flex="none"
             active={entry.number === number}
             onClick={() => setNumber(entry.number)}
-            label={`${entry.number}. ${summary(entry)}`}
+            label={words.save(entry.number, summary(entry))}
             description={`${entry.author ?? words.nobody}, ${moment(entry.created)}`}
             rightSection={entry.number === revision && <Badge>{words.current}</Badge>}
           />

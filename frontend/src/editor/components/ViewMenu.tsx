@@ -24,9 +24,10 @@ const words = { ...text.editor.commands, ...text.editor.view };
 
 /** Its button is lit while the image does not look as it is stored. */
 export const ViewMenu = memo(() => {
+  const { view } = useEditorContext();
   const plain = isPlain(useEditorState("tone"));
   return (
-    <Popover width={290} position="bottom-end" shadow="md" trapFocus>
+    <Popover width={290} position="bottom-end" shadow="md" trapFocus onClose={() => view.focus()}>
       <Popover.Target>
         <ActionIcon
           size={34}

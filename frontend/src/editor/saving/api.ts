@@ -4,6 +4,7 @@ import { Failure, type Saved, type Server } from "./server";
 
 /** A request that has heard nothing for this long is given up and made again. */
 const PATIENCE_MS = 60_000;
+const CLASSES = ["get", "/api/projects/{id}/classes/"];
 const PASSING = [0, 408, 429, 502, 503, 504];
 
 export function failureOf(error: unknown): Failure {
@@ -34,8 +35,8 @@ export const server: Server = {
   open: (id) =>
     attempt(async (options) => {
       const image = await dataOf(client.GET("/api/images/{id}/", { ...at(id), ...options }));
-      const { project, name, digest, labelled, shapes, tags, attributes, revision } = image;
-      return [{ id, project, name, digest }, saved({ labelled, shapes, tags, attributes, revision })];
+      const { project, name, digest, binned, labelled, shapes, tags, attributes, revision } = image;
+      return [{ id, project, name, digest, binned }, saved({ labelled, shapes, tags, attributes, revision })];
     }),
 
   load: (id) =>
@@ -49,6 +50,9 @@ export const server: Server = {
         return saved(await dataOf(client.PUT("/api/images/{id}/labels/", { params, body, ...options })));
       } catch (error) {
         if (error instanceof ApiError && error.status === 412) return null;
+        // The cause may be a class that was deleted, and the user then needs the ones that remain.
+        if (error instanceof ApiError && error.status === 400)
+          void queryClient.invalidateQueries({ queryKey: CLASSES });
         throw error;
       }
     }),
@@ -56,7 +60,7 @@ export const server: Server = {
   survivors: (project) =>
     attempt(async (options) => {
       const classes = await dataOf(client.GET("/api/projects/{id}/classes/", { ...at(project), ...options }));
-      queryClient.setQueryData(["get", "/api/projects/{id}/classes/", at(project)], classes);
+      queryClient.setQueryData([...CLASSES, at(project)], classes);
       return new Map(
         classes.flatMap(({ id, name, merged_ids }) => merged_ids.map((old) => [old, { class: name, class_id: id }])),
       );

@@ -2,7 +2,7 @@
 import type { Labels, Survivors } from "./changes";
 
 /** `digest` tells this image from one that has the same id in another data folder served at the same address. */
-export type ImageRef = { id: number; project: number; name: string; digest: string };
+export type ImageRef = { id: number; project: number; name: string; digest: string; binned?: string | null };
 export type Saved = { labels: Labels; revision: number };
 
 export class Failure extends Error {

@@ -124,12 +124,13 @@ export class CanvasView {
   private update = (): void => {
     const { sheet } = this.editor.state;
     if (sheet !== this.sheet) {
-      const keep = preferences.state.keepZoom && String(sheet?.picture.size) === String(this.sheet?.picture.size);
+      const keep = preferences.state.keepZoom && !this.fitted && sheet?.picture.size[0] === this.sheet?.picture.size[0];
       this.sheet = sheet;
       this.leavePicture?.();
       const stops = [sheet?.picture.subscribe(this.update), sheet?.draft.subscribe(this.update)];
       this.leavePicture = () => stops.forEach((stop) => stop?.());
-      if (!keep) this.fit();
+      if (keep) this.look(this.camera);
+      else this.fit();
       if (this.editor.state.tone.stretched) this.stretch();
     }
     this.frame ||= requestAnimationFrame(() => {

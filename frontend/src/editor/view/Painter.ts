@@ -11,6 +11,8 @@ const SHADOW = "rgb(0 0 0 / 55%)";
 const PIN = "#fd7e14";
 const POINT_RADIUS = 4;
 const MOST_NAMES = 40;
+/** In screen pixels. The name of a smaller shape would hide its neighbours. */
+const SMALLEST_NAMED = 50;
 /** Above this many vertices in view, outlines are one device pixel wide, which browsers draw many times faster. */
 const MOST_BOLD_VERTICES = 1500;
 
@@ -48,7 +50,9 @@ export class Painter {
         else this.outline(path, colour, bold ? 2.25 : 1.5);
       }
     });
-    if (names && shapes.length <= MOST_NAMES) for (const shape of shapes) this.name(shape.bbox, lookOf(shape));
+    if (!names || shapes.length > MOST_NAMES) return;
+    const named = shapes.filter(({ bbox }) => bold || Math.max(...extent(bbox)) * camera.scale >= SMALLEST_NAMED);
+    for (const shape of named) this.name(shape.bbox, lookOf(shape));
   }
 
   line(points: readonly Point[], colour: string): void {
@@ -105,14 +109,16 @@ export class Painter {
   private name(bbox: Bbox, { name, colour }: Look): void {
     const [x, top] = toScreen(this.camera, [bbox[0], bbox[1]]);
     const below = top + extent(bbox)[1] * this.camera.scale + 5;
-    this.badge(name, [Math.max(x, 0), top >= 21 ? top - 21 : below < this.screen[1] - 16 ? below : 2], colour);
+    this.badge(name, [x, top >= 21 ? top - 21 : below < this.screen[1] - 16 ? below : 2], colour);
   }
 
-  private badge(text: string, [x, y]: Point, colour: string): void {
+  private badge(text: string, [left, y]: Point, colour: string): void {
     const { context } = this;
     context.font = "500 11px system-ui, sans-serif";
+    const width = context.measureText(text).width + 11;
+    const x = Math.max(Math.min(left, this.screen[0] - width), 0);
     context.fillStyle = "rgb(0 0 0 / 65%)";
-    context.fillRect(x, y, context.measureText(text).width + 11, 16);
+    context.fillRect(x, y, width, 16);
     context.fillStyle = colour;
     context.fillRect(x, y, 3, 16);
     context.fillStyle = "white";
