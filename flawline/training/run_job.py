@@ -17,7 +17,7 @@ from flawline.platform.jobs.running import RunningJob
 from flawline.platform.storage import fetch_folder, save_file, save_folder
 from flawline.recipes import CHECKPOINT_FILE, EVENTS_FOLDER, Task, get_recipe
 from flawline.training.evaluation.evaluating import evaluate_model
-from flawline.training.hardware import cpu_name
+from flawline.training.hardware import processor_name
 from flawline.training.model_files import Seen, local_folder, seen_by, seen_in, storing
 from flawline.training.models import RegisteredModel, Run
 from flawline.training.registry import register_model
@@ -122,7 +122,7 @@ def _origin(run: Run, seconds: float) -> dict[str, Any]:
         "started_from": run.start_from and run.start_from.label,
         "recipe": run.recipe,
         "chosen": run.chosen,
-        "processor": cpu_name(),
+        "processor": processor_name(),
         "seconds": round(seconds, 1),
     }
 
