@@ -38,7 +38,7 @@ def load_predictions(model: RegisteredModel, exam: Exam, items: Sequence[Item]) 
     return [renamed(_unpacked(packed[item.digest]), names) for item in items]
 
 
-def _unpacked(data: bytes) -> Labels:
+def _unpacked(data: bytes | memoryview) -> Labels:
     stored = orjson.loads(zlib.decompress(data))
     # Boxes were checked on their way in, and checking them again would take longer than matching them.
     shapes = tuple(

@@ -62,7 +62,10 @@ def overall_table(comparison: Comparison, models: Sequence[ComparedModel]) -> Ta
         return Cell("–" if value is None else f"{value / scale:,.1f}{unit}")
 
     first = models[0]
-    rows = [(_title(name), [_cell(model.figures[name][-1]) for model in models]) for name in first.figures]
+    rows = [
+        (_title(name), [_cell(m.figures[name][-1], _gap(m, -1) if name == comparison.metric else None) for m in models])
+        for name in first.figures
+    ]
     rows += [(_title(name), [Cell(points(model.other_ap[name][-1])) for model in models]) for name in first.other_ap]
     rows += [
         (f"{_title(name)}, %", [_cell(model.parts[name], model.part_differences.get(name)) for model in models])

@@ -75,8 +75,9 @@ def _extremes(comparison: Comparison, model: ComparedModel) -> str:
     ranked = sorted((figure.value, row.name) for row, figure in rows if figure.value is not None)
     if not ranked or ranked[0][0] == ranked[-1][0]:
         return ""
-    (low, worst), (high, best) = ranked[0], ranked[-1]
-    return f"It scores highest on {best} ({points(high)}) and lowest on {worst} ({points(low)})."
+    low, high = ranked[0][0], ranked[-1][0]
+    worst, best = (_listed(name for value, name in ranked if value == end) for end in (low, high))
+    return f"It scores highest on {best} ({points(high)}), and lowest on {worst} ({points(low)})."
 
 
 def _on_parts(model: ComparedModel) -> str:
@@ -90,7 +91,7 @@ def _on_parts(model: ComparedModel) -> str:
 def _against(comparison: Comparison, model: ComparedModel, base: ComparedModel) -> str:
     unit = f" {TITLES[comparison.metric]}"
     gaps = [(row.name, gap) for row, gap in zip(comparison.classes, model.differences, strict=False)]
-    clauses = []
+    clauses: list[str] = []
     for verdict in ("better", "worse"):
         if clear := [f"{name}, {_stated(gap, unit)}" for name, gap in gaps if gap.verdict == verdict]:
             clauses.append(f"{verdict}{'' if clauses else f' than {base.name}'} on {_listed(clear)}")

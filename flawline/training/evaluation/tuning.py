@@ -65,8 +65,8 @@ def solve_thresholds(model: RegisteredModel, exam: Exam, goal: Goal, at_least: f
 def set_thresholds(model: RegisteredModel, by_class_id: Mapping[int, float]) -> None:
     """A class that others were merged into sets theirs too."""
     classes = ClassMap.of(model.project)
-    wanted = {classes.find(key): value for key, value in by_class_id.items()}
-    rows: dict[str, Any] = {name: classes.by_id.get(key) for name, key in model.class_ids.items()}
+    wanted: dict[Any, float] = {classes.find(key): value for key, value in by_class_id.items()}
+    rows = {name: classes.by_id.get(key) for name, key in model.class_ids.items()}
     with transaction.atomic():
         model.refresh_from_db(from_queryset=RegisteredModel.objects.select_for_update(), fields=["thresholds"])
         model.thresholds = {name: wanted.get(rows.get(name), old) for name, old in model.thresholds.items()}

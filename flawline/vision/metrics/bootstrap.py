@@ -50,7 +50,7 @@ def resample_precision(matches: Matches, resampling: Resampling) -> tuple[dict[s
     """Each AP as draws x classes, and the 95% band of the curves at IoU 0.5 as 2 x classes x BAND_RECALLS."""
     areas = np.full((len(RULES["all"]), DRAWS, matches.classes), np.nan, np.float32)
     band = np.full((2, matches.classes, len(BAND_RECALLS)), np.nan, np.float32)
-    for index in np.flatnonzero(matches.examples()):
+    for index in np.flatnonzero(matches.examples()).tolist():
         labelled = matches.truth_image[(matches.truth_class == index) & under(matches.truth_counts, AT_50)]
         examples = resampling.weights @ np.bincount(labelled, minlength=matches.images).astype(np.float32)
         drawn = []

@@ -69,7 +69,7 @@ class Matches(Stored):
             shifted.append(vars(part) | places | {"found": found, "confused": confused})
             images, labels = images + part.images, labels + len(part.truth_image)
         arrays = [name for name in shifted[0] if name not in ("task", "defect")]
-        whole = {name: np.concatenate([part[name] for part in shifted]) for name in arrays}
+        whole: dict[str, Any] = {name: np.concatenate([part[name] for part in shifted]) for name in arrays}
         order = np.lexsort((-whole["score"], whole["label"]))
         whole |= {name: whole[name][order] for name in arrays if not name.startswith(("truth_", "defective"))}
         return cls(task=parts[0].task, defect=parts[0].defect, **whole)

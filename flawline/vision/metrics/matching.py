@@ -42,7 +42,9 @@ def match(
     labels, guesses = Regions.of(truth, classes, task), Regions.of(predicted, classes, task)
     score = np.array([1.0 if mark.score is None else mark.score for mark in guesses.marks])
     mine, theirs, shared = touching(guesses, labels)
-    truth_pixels, (right, wrong) = np.zeros(len(labels.marks), np.int32), np.zeros((2, len(score)), np.int32)
+    truth_pixels: Integers = np.zeros(len(labels.marks), np.int32)
+    right: Integers = np.zeros(len(score), np.int32)
+    wrong = right.copy()
     if task == "masks":
         pixels = count_pixels(guesses, labels, score, (mine, theirs), sizes)
         shared, guesses.area, labels.area = pixels.shared, pixels.predicted_area, pixels.truth_area

@@ -49,7 +49,10 @@ class Scorecard:
     def of(cls, matches: Matches, ranking: Ranking, resampling: Resampling, thresholds: Floats) -> Self:
         counted = under(matches.truth_counts, AT_50)
         labelled = per_image(matches, matches.truth_image[counted], matches.truth_class[counted]) > 0
-        units, (all_units,) = resampling.units_among(labelled), resampling.units_among(labelled.any(axis=1)[:, None])
+        units, (all_units,) = (
+            resampling.units_among(labelled),
+            resampling.units_among(labelled.sum(axis=1, keepdims=True) > 0),
+        )
 
         def resampled(rate: Rate) -> Resampled:
             return Resampled(rate.value, resampling.rate(rate), resampling.units_among(rate.whole > 0))

@@ -20,7 +20,12 @@ export function ModelTable({ comparison: { models, baseline }, rows }: { compari
           <Table.Tr>
             <Table.Td />
             {models.map((model, index) => (
-              <Table.Th key={model.id} w={`${70 / models.length}%`} ta="right" style={{ verticalAlign: "top" }}>
+              <Table.Th
+                key={model.id}
+                w={`${100 / (models.length + 1.5)}%`}
+                ta="right"
+                style={{ verticalAlign: "top" }}
+              >
                 <Group gap={6} justify="flex-end" wrap="nowrap">
                   <ColorSwatch color={colourOfModel(index)} size={9} withShadow={false} />
                   <TextLink
