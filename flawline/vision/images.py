@@ -56,6 +56,8 @@ def probe(data: bytes, whole: bool = False) -> ImageInfo:
     with opened(data) as image:
         info = _describe(image, data)
         if whole and not _looks_whole(image, data):
+            if info.format in ("jpeg", "png") and data.endswith(bytes(64)):  # decoders make pixels of the zeros
+                raise ImageError("the image is damaged (it ends in zeros, as after a copy that was interrupted)")
             _pixels(image, data, info)
         return info
 

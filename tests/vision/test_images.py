@@ -106,6 +106,14 @@ def test_a_file_cut_short_is_refused_and_a_whole_one_is_not_decoded(format, monk
     assert probe(data + b"\0" * 9, whole=True).size == (120, 80)
 
 
+@pytest.mark.parametrize("format", ["JPEG", "PNG"])
+def test_an_interrupted_copy_is_refused_but_padding_is_not(format):
+    data = photo(format)
+    assert probe(data + bytes(500), whole=True) == probe(data)
+    with pytest.raises(ImageError, match="ends in zeros"):
+        probe(data[:-500] + bytes(500), whole=True)
+
+
 def test_the_limit_is_200_megapixels():
     assert probe(png(20_000, 10_000, 8, 0, [])).size == (20_000, 10_000)
     for read in (probe, decode):

@@ -42,8 +42,9 @@ def survey_csv(survey: Survey, file: str, content: str) -> bool:
     if not definitions or "CSV_HEADER = " not in content:
         return False
     line = definitions[0]
-    if '""aname""' in line:  # a spreadsheet cut it into cells, and took the quotes off the first word of each
-        cells = next(csv.reader([f'"{line}'], delimiter=max(",;\t", key=line.count)))
+    # A spreadsheet cuts the line into cells, and takes the quotes off the first word of each.
+    if re.search(r'[,;\t]"?anchor_id:', line):
+        cells = next(csv.reader([f'"{line}' if '""aname""' in line else line], delimiter=max(",;\t", key=line.count)))
         line = ",".join(re.sub(r"^([^\"{}:]+):", r'"\1":', cell) for cell in cells)
     attributes = text.parse(line[line.index("{") : line.rindex("}") + 1])
     rows = text.table(content.replace("CSV_HEADER = ", "", 1), lambda header: "spatial_coordinates" in header)
