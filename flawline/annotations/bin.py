@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils.timezone import now
 
-from flawline.annotations.bulk import BulkOutcome, in_batches
+from flawline.annotations.batches import in_batches
+from flawline.annotations.bulk import BulkOutcome
 from flawline.annotations.files import delete_unused_files
 from flawline.annotations.models import Image, VersionItem
 from flawline.platform.models import Project

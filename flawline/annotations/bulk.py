@@ -2,21 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import transaction
 from pydantic import BaseModel, ConfigDict, Field
 
+from flawline.annotations.batches import giving_way, in_batches
 from flawline.annotations.class_map import ClassMap, Stored
 from flawline.annotations.labels import record_revisions
 from flawline.annotations.models import Image, Mark, Revision
 from flawline.platform.models import Project, User
 
-Item = TypeVar("Item")
 Change = tuple[Image, Stored | None]
 
 _READ_IMAGES = 200
-_WRITE_ROWS = 1000  # images and shapes in one transaction, so that a labeller's save never waits long
+_WRITE_ROWS = 1000  # images and shapes in one transaction
 
 
 class BulkOutcome(BaseModel):
@@ -25,10 +25,6 @@ class BulkOutcome(BaseModel):
     changed: int = 0
     skipped: int = Field(default=0, description="Left alone to protect work. What needed no change is not counted.")
     revisions: list[tuple[int, int]] = Field(default=[], description="Image ids with their new revisions, for undoing.")
-
-
-def in_batches(items: Sequence[Item], size: int = 1000) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def mark_good(project: Project, ids: Sequence[int], user: User | None) -> BulkOutcome:
@@ -128,10 +124,9 @@ def _revise(
     user: User | None,
     outcome: BulkOutcome,
 ) -> BulkOutcome:
-    # Reading and changing happen outside the transactions, which leaves gaps for other writers.
     for batch in in_batches(sorted(set(ids)), _READ_IMAGES):
         images = list(project.images.filter(pk__in=batch).with_labels().only("project", "revision").order_by("pk"))
-        for part in _light_parts(changes(images)):
+        for part in giving_way(_light_parts(changes(images))):
             with transaction.atomic():
                 locked = Image.objects.select_for_update().filter(pk__in=[image.pk for image, _ in part])
                 latest = dict(locked.order_by("pk").values_list("pk", "revision"))

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from flawline.annotations.bulk import in_batches
+from flawline.annotations.batches import in_batches
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.filters import class_ids, mentions
 from flawline.annotations.models import LabelClass, Mark, Revision

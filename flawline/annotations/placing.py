@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from flawline.annotations.bulk import BulkOutcome, in_batches
+from flawline.annotations.batches import in_batches
+from flawline.annotations.bulk import BulkOutcome
 from flawline.annotations.models import Image
 from flawline.annotations.splitting import Candidate, find_clusters
 from flawline.platform.models import Project

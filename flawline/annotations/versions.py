@@ -3,13 +3,13 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 
 import orjson
 from django.db import transaction
 from django.db.models import Max, RestrictedError
 
+from flawline.annotations.batches import in_batches
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.files import delete_unused_files
 from flawline.annotations.models import Image, Mark, Version, VersionItem
@@ -19,8 +19,6 @@ from flawline.errors import UserError
 from flawline.platform.models import Job, Project, User
 from flawline.platform.projects import lock_project
 from flawline.vision.samples import SPLITS
-
-_BATCH = 2000  # rows to a transaction, so that a labeller's save never waits long
 
 
 def find_version(project: Project, number: int) -> Version:
@@ -49,10 +47,9 @@ def freeze_version(
     version = project.versions.create(
         classes=classes, digest=digest, note=note, approved_only=approved_only, creator=user
     )
-    items = (VersionItem(None, version.pk, *row, None) for row in rows)
     try:
-        while batch := list(islice(items, _BATCH)):
-            VersionItem.objects.bulk_create(batch)
+        for batch in in_batches(rows):
+            VersionItem.objects.bulk_create(VersionItem(None, version.pk, *row, None) for row in batch)
         return complete_version(version)
     except BaseException:
         version.delete()  # unseen, it would keep its images from being deleted
@@ -99,15 +96,15 @@ def _settle_splits(project: Project, wanted: set[int]) -> None:
     candidates = [Candidate(*row, frozenset(classes[row[0]])) for row in rows if row[0] in wanted or row[4]]
     assign_splits(candidates)
     for split in SPLITS:
-        ids = (candidate.id for candidate in candidates if candidate.split == split and not candidate.settled)
-        while batch := list(islice(ids, _BATCH)):
+        ids = [candidate.id for candidate in candidates if candidate.split == split and not candidate.settled]
+        for batch in in_batches(ids):
             Image.objects.filter(pk__in=batch, split_settled=False).update(split=split, split_settled=True)
 
 
 def _counts(version: Version) -> dict[str, Any]:
     classes = ClassMap.thawed(version.classes)
     counts: dict[str, Any] = {split: {"images": 0, "good": 0, "classes": Counter()} for split in SPLITS}
-    rows: Iterable[Any] = version_items(version).values_list("split", "stored_labels").iterator(_BATCH)
+    rows: Iterable[Any] = version_items(version).values_list("split", "stored_labels").iterator()
     for split, stored in rows:
         present = {classes.by_id[mark["class"]] for mark in [*stored["shapes"], *stored.get("tags", ())]}
         counts[split]["images"] += 1
