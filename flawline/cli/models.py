@@ -79,7 +79,7 @@ def promote(
         out.print(obstacle)
     if not yes:
         typer.confirm(f"Put {found.label} in production?", abort=True, err=True)
-    stages.promote(found, production and production.pk, evidence=evidence_for(found, production), note=note)
+    stages.promote(found, production.pk if production else None, evidence=evidence_for(found, production), note=note)
     out.print(f"{found.label} is in production.")
 
 

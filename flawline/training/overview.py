@@ -76,7 +76,11 @@ def standing(project: Project) -> Standing:
         since = project.stage_changes.filter(model=model).latest("id").created
         figures = model_figures([model]).get(model.pk)
         production = ProductionModel(
-            id=model.pk, label=model.label, since=since, figures=figures, weakest=figures and _weakest(project, figures)
+            id=model.pk,
+            label=model.label,
+            since=since,
+            figures=figures,
+            weakest=_weakest(project, figures) if figures else None,
         )
     return Standing(
         id=project.pk,

@@ -82,7 +82,7 @@ def _train(job: RunningJob, run: Run) -> RegisteredModel:
     fetch_folder(run.folder, work)
     train, val = ([entry.sample for entry in version_entries(run.version, split)] for split in ("train", "val"))
     job.log(f"{recipe.title} on version {run.version.number}: {len(train):,} train and {len(val):,} val images")
-    start = run.start_from and _renamed(run.start_from, classes, job.scratch / "start")
+    start = _renamed(run.start_from, classes, job.scratch / "start") if run.start_from else None
     monitor, fit = _Monitor(job, run, work), recipe.load_fit()
     began = time.monotonic()
     try:

@@ -29,12 +29,12 @@ _Id = Annotated[int, Field(ge=1, lt=2**31)]
 class NewRun(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    recipe: str | None = Field(None, description="By default, the one that suits the labels.")
+    recipe: str | None = Field(default=None, description="By default, the one that suits the labels.")
     settings: dict[str, Any] = Field(default_factory=dict, description="See /api/recipes/.")
-    name: str | None = Field(None, description="The model's. By default, the recipe's.")
-    version: _Id | None = Field(None, description="A version's number. By default, the labels as they are now.")
-    approved_only: bool | None = Field(None, description="Freeze only the images that a reviewer has approved.")
-    start_from: _Id | None = Field(None, description="The id of a model whose weights the run starts from.")
+    name: str | None = Field(default=None, description="The model's. By default, the recipe's.")
+    version: _Id | None = Field(default=None, description="A version's number. By default, the labels as they are now.")
+    approved_only: bool | None = Field(default=None, description="Freeze only the images that a reviewer has approved.")
+    start_from: _Id | None = Field(default=None, description="The id of a model whose weights the run starts from.")
 
 
 class Plan(NamedTuple):

@@ -24,11 +24,11 @@ def with_figures(models: Iterable[RegisteredModel | None]) -> dict[str, Any]:
 
 class ModelLinkSerializer(serializers.Serializer):
     id = serializers.IntegerField()
-    label = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
 
 
 class ModelSummarySerializer(serializers.ModelSerializer):
-    label = serializers.CharField(read_only=True)
+    label = serializers.CharField(read_only=True)  # type: ignore[assignment]
     version = serializers.IntegerField(source="version.number", read_only=True, allow_null=True)
     runnable = serializers.BooleanField(source="folder", read_only=True, help_text="False for imported predictions.")
     creator = serializers.CharField(source="creator.username", read_only=True, allow_null=True)
@@ -41,7 +41,7 @@ class ModelSummarySerializer(serializers.ModelSerializer):
             *("byte_count", "training_seconds", "creator", "created"),
         ]
 
-    @extend_schema_field(ModelFigures)
+    @extend_schema_field(ModelFigures)  # type: ignore[arg-type]
     def get_figures(self, model: RegisteredModel) -> ModelFigures | None:
         return (self.context if "figures" in self.context else with_figures([model]))["figures"].get(model.pk)
 
@@ -113,7 +113,7 @@ class RunDetailSerializer(RunSummarySerializer):
             *("settings", "chosen", "start_from", "repetition", "command"),
         ]
 
-    @extend_schema_field(runs.NewRun)
+    @extend_schema_field(runs.NewRun)  # type: ignore[arg-type]
     def get_repetition(self, run: Run) -> runs.NewRun:
         return runs.repetition(run)
 

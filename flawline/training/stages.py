@@ -8,7 +8,8 @@ from flawline.platform.projects import lock_project
 from flawline.training.models import RegisteredModel, StageChange
 from flawline.training.runs import ACTIVE
 
-Stage, Kind = RegisteredModel.Stage, StageChange.Kind
+Stage = RegisteredModel.Stage
+Kind = StageChange.Kind
 _MAX_NOTE = 500
 
 

@@ -20,7 +20,7 @@ MAX_RUNS = 20  # as many as one comparison takes
 
 
 class NewSweep(NewRun):
-    preset: str | None = Field(None, description="Its runs take the place of the recipe.")
+    preset: str | None = Field(default=None, description="Its runs take the place of the recipe.")
     vary: dict[str, list[Any]] = Field(
         default_factory=dict, description="Values to try, by setting: `seed` and `recipe` too. Each mix is one run."
     )

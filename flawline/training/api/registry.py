@@ -52,7 +52,7 @@ class Models(ProjectEndpoint[Project], ListAPIView):
         return MODELS.filter(project=self.project, **self.query(ModelFilterSerializer)).defer("origin")
 
     def get_serializer(self, page: Any = None, **options: Any) -> Any:
-        return ModelSummarySerializer(page, **options | {"context": with_figures(page or ())})
+        return ModelSummarySerializer(page, many=True, context=with_figures(page or ()))
 
     @extend_schema(
         summary="Check and register an uploaded model", request=NewModelSerializer, responses={202: JobSerializer}

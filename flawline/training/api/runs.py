@@ -44,7 +44,7 @@ class Defaults(ProjectEndpoint[Project]):
         images = self.project.images.live().filter(labelled=True)
         labelled = images.count()
         defaults = TrainingDefaults(
-            recipe=runs.choose_recipe(self.project, runs.NewRun.model_validate({})).name,
+            recipe=runs.choose_recipe(self.project, runs.NewRun()).name,
             labelled=labelled,
             approved=images.filter(review="approved").count(),
             refusal=runs.too_few_images(labelled),
@@ -64,7 +64,7 @@ class Runs(ProjectEndpoint[Project], ListAPIView):
         return RUNS.filter(project=self.project)
 
     def get_serializer(self, page: Any = None, **options: Any) -> Any:
-        return RunSummarySerializer(page, **options | {"context": with_figures(run.model for run in page or ())})
+        return RunSummarySerializer(page, many=True, context=with_figures(run.model for run in page or ()))
 
     @extend_schema(summary="Start a run", request=runs.NewRun, responses={202: RunDetailSerializer})
     def post(self, request: Request, id: int) -> Response:
