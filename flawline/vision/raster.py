@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from flawline.vision.shapes import Shape, Size
 
 Bitmap = NDArray[np.bool_]
-_SUBPIXEL_BITS = 4
 _CROSSINGS_AT_ONCE = 2**20
 
 
@@ -56,10 +55,10 @@ def rasterise(shape: Shape, size: Size) -> tuple[Bitmap, tuple[int, int]]:
     points = outline(shape) - (x0, y0)
     if shape.kind != "polyline" and (inside := _filled(points, x1 - x0, y1 - y0)).any():
         return inside, (x0, y0)
-    # A polygon too thin to cover the centre of a pixel is drawn as its edge. OpenCV counts from pixel centres.
+    # A polygon too thin to cover the centre of a pixel is drawn as its edge.
     canvas = np.zeros((y1 - y0, x1 - x0), np.uint8)
-    fixed = np.rint((points - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32)
-    cv2.polylines(canvas, [fixed], shape.kind != "polyline", 1, shift=_SUBPIXEL_BITS)
+    pixels = np.minimum(np.floor(points), (right - x0 - 1, bottom - y0 - 1)).astype(np.int32)
+    cv2.polylines(canvas, [pixels], shape.kind != "polyline", 1)
     return canvas.view(np.bool_), (x0, y0)
 
 

@@ -57,5 +57,10 @@ def test_a_small_circle_keeps_its_area():
     assert full(Shape.circle("a", (10.3, 8.6), 3)).sum() == pytest.approx(9 * math.pi, abs=2)
 
 
+def test_a_line_reaches_both_its_ends():
+    drawn = full(Shape.through("a", "polyline", [(9.52, 3), (2.48, 6)]))
+    assert (drawn[3, 9], drawn[5, 2], drawn.sum()) == (True, True, 8)
+
+
 def test_a_sliver_does_not_vanish():
     assert full(Shape.through("a", "polygon", [(2, 3.1), (20, 3.1), (20, 3.3)])).sum() >= 18

@@ -82,7 +82,7 @@ def test_what_a_format_holds_does_not_move_and_the_rest_is_counted(format, drawn
         if before.kind in HELD[format]:
             assert (after.kind, numbers(after)) == (before.kind, pytest.approx(numbers(before), abs=1e-6))
         else:
-            assert after.bbox == pytest.approx(before.bbox, abs=1.51)
+            assert after.bbox == pytest.approx(before.bbox, abs=1.5)
     changed = sum(before.kind != after.kind for before, after in zip(drawn, image.labels.shapes, strict=True))
     assert changed <= sum(conversion.count for conversion in report.converted) <= len(drawn)
 
