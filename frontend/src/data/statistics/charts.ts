@@ -72,7 +72,7 @@ export function heatMap(xs: string[], ys: string[], grids: number[][][]): EChart
       itemWidth: 10,
       text: [count(max), "0"],
       textStyle: { color: "#888" },
-      inRange: { color: ["#4a96b6"], colorAlpha: [0.06, 1] },
+      inRange: { color: ["rgba(74, 150, 182, 0.06)", "rgba(74, 150, 182, 1)"] },
     },
     series: [{ type: "heatmap", data: data.map((cell) => [...cell]) }],
   };
