@@ -106,7 +106,7 @@ def _shifted_agreement(one: Plane, other: Plane) -> float:
 
 def _warped_agreement(one: Surface, other: Surface, turn: int, angle: int) -> float:
     mirrored = turn.bit_count() % 2
-    warp = _tilt(angle if mirrored else -angle, 2 * _COARSE).astype(np.float32)
+    warp: Plane = _tilt(angle if mirrored else -angle, 2 * _COARSE).astype(np.float32)
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 2e-3)
     with suppress(cv2.error):  # it does not converge
         warp = cv2.findTransformECC(one.outline, _turned(other.outline, turn), warp, cv2.MOTION_AFFINE, stop)[1]

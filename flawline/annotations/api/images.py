@@ -77,7 +77,8 @@ class Images(ProjectEndpoint[Project]):
             pages.ordering, matching = "image_id", filter_marks(self.project, filters).values("image_id").distinct()
         else:
             matching = filter_images(self.project, filters).values("id")
-        ids = [key for row in pages.paginate_queryset(matching, request) or () for key in row.values()]
+        page: list[Any] = pages.paginate_queryset(matching, request) or []
+        ids = [key for row in page for key in row.values()]
         rows, classes = _rows(Image.objects.filter(pk__in=ids).order_by("pk")), ClassMap.of(self.project)
         return pages.get_paginated_response([_shown(row, classes) for row in rows])
 
