@@ -7,7 +7,6 @@ Parts and detectors are simulated, so this says nothing of any model's accuracy.
 
 import io
 import json
-import shutil
 import statistics
 import sys
 import tempfile
@@ -18,29 +17,33 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+import tests.conftest  # noqa: F401 (sets Django up, on a throwaway data folder)
 from flawline.vision.formats.native import image_json
 from flawline.vision.metrics.bootstrap import Resampling
 from flawline.vision.metrics.matching import match
 from flawline.vision.metrics.precision import average_precisions
 from flawline.vision.metrics.scorecard import Ranking, Scorecard
 from tests.metrics import coco, simulation
-from tests.support.browser import BROWSERS
-from tests.support.installation import PASSWORD, Installation
+from tests.support.browser import launch, new_context
+from tests.support.installation import Installation
 
 CLASSES = ["crazing", "inclusion", "patch", "pit", "scale", "scratch"]
 SIZE = (simulation.SIDE,) * 2
 
 
 def timed(work):
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+    """In processor time, which other programs hardly change."""
+    start = time.process_time()
+    return work(), time.process_time() - start
 
 
 def scoring():
     random = np.random.default_rng(0)
     truth, hardness = simulation.parts(random, 5000, CLASSES, boxes=7)
     predicted = simulation.detect(random, truth, hardness, CLASSES, per_image=50)
-    print(f"{len(truth):,} images with {sum(len(labels.shapes) for labels in predicted):,} detections")
+    print(
+        f"{len(truth):,} images with {sum(len(labels.shapes) for labels in predicted):,} detections, in processor time"
+    )
     ours, seconds = timed(lambda: average_precisions(match(truth, predicted, CLASSES)))
     datasets = [coco.dataset(side, CLASSES, SIZE) for side in (truth, predicted)]
     matches, resampling = match(truth, predicted, CLASSES), Resampling.of([""] * len(truth))
@@ -101,7 +104,7 @@ def page():
         site.add_administrator()
         site.start("--no-workers")
         try:
-            browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, BROWSERS)), None))
+            browser = launch(playwright)
             for images, per_image in ((180, 300), (5000, 50)):
                 address = add_project(site, Path(scratch, str(images)), images, per_image)
                 seconds = [opening_time(browser, site, address) for _ in range(5)]
@@ -115,10 +118,7 @@ def page():
 
 def opening_time(browser, site, address):
     """From navigation until the verdict and the table are on the page."""
-    with browser.new_context(base_url=site.url) as context:
-        context.request.get("/api/session/")
-        headers = {"X-CSRFToken": context.cookies()[0]["value"]}
-        context.request.post("/api/session/", data={"name": "admin", "password": PASSWORD}, headers=headers)
+    with new_context(browser, site, "admin") as context:
         tab = context.new_page()
         tab.goto(address, wait_until="commit")
         return tab.wait_for_function("document.querySelector('.figure') && performance.now()").json_value() / 1000

@@ -19,3 +19,12 @@ def test_a_much_better_model_is_called_different():
 def test_three_images_that_agree_prove_nothing():
     perfect, useless = (Resampled(np.array([v]), np.full((500, 1), v), np.array([3])) for v in (1.0, 0.0))
     assert perfect.minus(useless, 1)[0].verdict == "unclear"
+
+
+def test_a_class_seen_on_one_part_cannot_decide_the_mean():
+    def model(rare):
+        value = np.array([0.8, rare])
+        return Resampled(value, np.tile(value, (500, 1)), np.array([100, 1])).with_mean(101)
+
+    assert model(1.0).minus(model(0.0), 1)[-1].verdict == "unclear"
+    assert model(1.0).estimates()[-1].low < 0.6

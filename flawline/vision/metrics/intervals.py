@@ -41,17 +41,21 @@ class Resampled:
     value: Floats
     draws: Floats  # draws x columns
     units: Integers  # the images, or groups, that each figure rests on
+    ends_in_mean: bool = False
 
     def with_mean(self, units: int) -> Self:
         """Add the mean over the classes that have data as a last column."""
         # A draw that lacks a rare class would otherwise move the mean by leaving that class out.
         mean = known_mean(np.where(np.isnan(self.draws), self.value, self.draws))
         value = np.append(self.value, known_mean(self.value))
-        return type(self)(value, np.column_stack((self.draws, mean)), np.append(self.units, units))
+        return type(self)(value, np.column_stack((self.draws, mean)), np.append(self.units, units), ends_in_mean=True)
 
     def estimates(self) -> list[Estimate]:
         """Wilson's interval on the number of independent trials that would vary as much (Korn and Graubard, 1998)."""
-        variance, bias = _variance(self.draws, self.units), known_mean(self.draws.T) - self.value
+        unknown = np.where(
+            self.units == 1, 1 / 12, 0
+        )  # one image or group shows no variance: take that of a blind guess
+        variance, bias = self._variance(self.draws, self.units, unknown), known_mean(self.draws.T) - self.value
 
         def bound(share: Floats, side: int) -> Floats:
             trials = np.where(variance > 1e-12, ratio(share * (1 - share), variance), 0)
@@ -67,16 +71,20 @@ class Resampled:
         """Paired differences, with intervals that all hold together if `comparisons` of them are read (Bonferroni)."""
         gap, units = self.value - other.value, np.minimum(self.units, other.units)
         # A few images that all favour one model show no variance, but can agree by chance: hence the floor.
-        variance = np.fmax(_variance(self.draws - other.draws, units), ratio(gap**2, units))
+        variance = self._variance(self.draws - other.draws, units, ratio(gap**2, units))
         reach = _critical(units, RISK / max(comparisons, 1)) * np.sqrt(variance)
         gain = -gap if lower_is_better else gap
         verdicts: Any = np.select([gain > reach, gain < -reach], ["better", "worse"], "unclear").tolist()
         rows = zip(gap, np.maximum(gap - reach, -1), np.minimum(gap + reach, 1), verdicts, strict=True)
         return [Difference(plain(value), plain(low), plain(high), verdict) for value, low, high, verdict in rows]
 
-
-def _variance(draws: Floats, units: Integers) -> Floats:
-    return known_mean(((draws - known_mean(draws.T)) ** 2).T) * ratio(units, units - 1)
+    def _variance(self, draws: Floats, units: Integers, floor: Floats) -> Floats:
+        drawn = known_mean(((draws - known_mean(draws.T)) ** 2).T)
+        variance = np.fmax(drawn * ratio(units, units - 1), floor)
+        if self.ends_in_mean:  # what the draws miss of a rare class, they miss of the mean too
+            missed = (variance - drawn)[:-1]
+            variance[-1] += np.nansum(missed) / max(np.isfinite(missed).sum(), 1) ** 2
+        return variance
 
 
 def _critical(units: Integers, risk: float) -> Floats:
