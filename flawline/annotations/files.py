@@ -24,8 +24,8 @@ def read_file(digest: str) -> bytes:
 
 
 def describe_file(data: bytes, info: ImageInfo) -> ImageFile:
-    digest = hashlib.sha256(data).hexdigest()
-    return ImageFile(digest, len(data), info.format, *info.size, info.channels, info.depth, info.orientation)
+    digest, (width, height) = hashlib.sha256(data).hexdigest(), info.size
+    return ImageFile(digest, len(data), info.format, width, height, info.channels, info.depth, info.orientation)
 
 
 def store_files(files: Sequence[tuple[ImageFile, bytes]]) -> None:

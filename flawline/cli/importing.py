@@ -34,7 +34,9 @@ def import_(
 ) -> None:
     """Import images and labels in any known format."""
     given = locals() | {"rename": pairs(rename, "--rename"), "good_folders": good_folder or None}
-    options = ImportOptions(**{name: given[name] for name in ImportOptions.model_fields if given[name] is not None})
+    options = ImportOptions.model_validate(
+        {key: given[key] for key in ImportOptions.model_fields if given[key] is not None}
+    )
     if not path.exists():
         raise UserError(f"{path} does not exist.")
     existing = Project.objects.filter(name=project.strip()).first()

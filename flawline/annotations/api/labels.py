@@ -66,7 +66,7 @@ class ImageLabels(ProjectEndpoint[Image]):
         if not tag:
             return Response({"detail": "Send the labels' ETag in If-Match, so that no one's work is lost."}, 428)
         classes = ClassMap.of(self.project)
-        labels = _given_labels(request.data, shown_labels(self.target.stored_labels, classes), classes)
+        labels = _given_labels(self.json, shown_labels(self.target.stored_labels, classes), classes)
         try:
             stored = save_labels(self.target, labels, based_on=int(tag[1]), classes=classes, author=self.user)
         except StaleRevision as stale:

@@ -55,11 +55,11 @@ class PasswordTries(SimpleRateThrottle):
     def get_cache_key(self, request: Request, view: Any) -> str | None:
         if request.method != "POST":
             return None
-        name = str(request.user if isinstance(view, Password) else request.data.get("name")).strip().upper()
+        name = str(request.user if isinstance(view, Password) else view.json.get("name")).strip().upper()
         return accounts.token_digest(f"{self.get_ident(request)} {name}")
 
-    def forget(self, request: Request) -> None:
-        self.cache.delete(self.get_cache_key(request, None))
+    def forget(self, view: Endpoint) -> None:
+        self.cache.delete(self.get_cache_key(view.request, view))
 
 
 class OpenEndpoint(Endpoint):
@@ -75,7 +75,7 @@ class OpenEndpoint(Endpoint):
     def enter(self, user: User) -> Response:
         SessionAuthentication().enforce_csrf(self.request)  # DRF itself checks only those who are logged in
         login(self.request._request, user)
-        PasswordTries().forget(self.request)
+        PasswordTries().forget(self)
         self.request.user = user
         return self.session()
 

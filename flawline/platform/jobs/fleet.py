@@ -10,6 +10,7 @@ from django.db import close_old_connections
 
 from flawline.platform.jobs import lifecycle
 from flawline.platform.jobs.processes import spawn
+from flawline.platform.jobs.running import remove_abandoned_scratch
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ def _tend(queues: list[str], stop: threading.Event) -> None:
         try:
             close_old_connections()
             lifecycle.sweep(resend_all=restarted)  # a stopped worker takes a message or two with it
+            remove_abandoned_scratch()
         except Exception as error:
             logger.warning("Jobs could not be swept: %s", error)
         if stop.wait(SWEEP_SECONDS):

@@ -1,6 +1,7 @@
 """Running one claimed job in this process: heartbeats, progress, cancelling and the outcome."""
 
 import logging
+import shutil
 import threading
 import time
 import traceback
@@ -10,6 +11,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, Protocol
 
+from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection, transaction
 from django.utils.module_loading import import_string
 from django.utils.timezone import now
@@ -138,6 +140,13 @@ def run_here(job: Job, watcher: Watcher | None = None) -> Any:
     if job.state != Job.State.DONE:
         raise UserError(job.error or f"The job is {job.state}.")
     return job.result
+
+
+def remove_abandoned_scratch() -> None:
+    """A killed process cannot remove its own."""
+    for folder in settings.SCRATCH.glob("job-*-*"):
+        if not Job.objects.filter(pk=folder.name.split("-")[1], state=Job.State.RUNNING).exists():
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _storable(text: str) -> str:

@@ -3,6 +3,7 @@ from typing import IO, Any
 
 import orjson
 from django.conf import settings
+from django.http import HttpRequest
 from pydantic_core import to_jsonable_python
 from rest_framework.exceptions import APIException, ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -15,7 +16,7 @@ class TooLarge(APIException):
     status_code = 413
 
 
-def read_body(stream: IO[bytes], limit: int) -> bytes:
+def read_body(stream: IO[bytes] | HttpRequest, limit: int) -> bytes:
     body = stream.read(limit + 1)
     if len(body) > limit:
         raise TooLarge(f"This request's body may hold at most {limit // 2**20} MB.")

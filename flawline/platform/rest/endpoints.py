@@ -33,6 +33,10 @@ class Endpoint(GenericAPIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
+    @property
+    def json(self) -> dict[str, Any]:
+        return cast(dict[str, Any], self.request.data)  # the parser takes nothing but an object
+
     def body(self, serializer: type[BaseSerializer], **options: Any) -> dict[str, Any]:
         return _validated(serializer(data=self.request.data, **options))
 
