@@ -8,7 +8,7 @@ from django.urls import get_resolver
 
 from flawline.errors import UserError
 
-MAX_BODY = 2**30
+MAX_BODY = 64 * 2**20  # waitress takes in a whole body before anyone is asked to log in; large files come in parts
 
 
 def listen(host: str, port: int) -> Any:
