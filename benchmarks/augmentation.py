@@ -1,6 +1,6 @@
 """Time the published augmentations on an image with boxes and masks, beside torchvision's transforms v2.
 
-    python benchmarks/augmentation.py
+    python -m benchmarks.augmentation
 
 Each side gets the same image and defects in its own types, on one thread, and interpolates the image bilinearly.
 torchvision gets its cheapest form of masks, one label map; a mask for each defect, which Flawline keeps, costs it more.

@@ -1,6 +1,6 @@
 """Time import, export, lists, saves and start-up through the real command and API, beside Label Studio.
 
-    python benchmarks/data.py VOC_FOLDER 1800 [--label-studio VENV]
+    python -m benchmarks.data VOC_FOLDER 1800 [--label-studio VENV]
 
 The folder's images are repeated under new names, each with bytes of its own, to reach the size. Times are wall-clock,
 and those of commands include their start-up. The two programs run one after the other.
@@ -22,11 +22,11 @@ from typing import Any
 from urllib.parse import quote
 
 import psutil
-from peers import label_studio
 from rich.console import Console
 from rich.table import Table
-from serving import CLIENTS, Figure, Server, Usage, free_port, list_time, save_figures, watching
 
+from benchmarks.peers import label_studio
+from benchmarks.serving import CLIENTS, Figure, Server, Usage, free_port, list_time, save_figures, watching
 from flawline.vision.formats import names
 from flawline.vision.formats.reading import read_dataset
 from flawline.vision.formats.writing import write_dataset

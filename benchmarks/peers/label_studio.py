@@ -16,8 +16,7 @@ from typing import Any
 from urllib.parse import quote
 from xml.sax.saxutils import quoteattr
 
-from serving import CLIENTS, Figure, Server, list_time, save_figures, watching
-
+from benchmarks.serving import CLIENTS, Figure, Server, list_time, save_figures, watching
 from flawline.vision.formats.reading import Found, read_dataset
 
 _OFFLINE = {
