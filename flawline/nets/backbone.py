@@ -13,18 +13,18 @@ from torch import Tensor, nn
 from flawline.errors import UserError
 from flawline.nets.weights import WeightsError, describe, find_weights, full_name, loading_strictly
 from flawline.recipes import Task
+from flawline.recipes.settings import LIGHT_BACKBONE
 from flawline.vision.model_folder import WEIGHTS_FILE, ModelError, check_folder
 from flawline.vision.shapes import Size
 
-DEFAULT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 CLASS_LAYER = "class_scores"  # the name of every layer that has one row for each class
 
 
 class Backbone(nn.Module):
     def __init__(self, name: str, channels: int, weights: Path | None) -> None:
-        """Without `weights`, `inherit` must fill it."""
+        """Without `weights`, it must be filled from another model."""
         super().__init__()
-        self.name = name
+        self.name, self.weights = name, weights
         source = {"file": str(weights), "custom_load": False}
         try:
             with loading_strictly(name):
@@ -71,16 +71,17 @@ class Backbone(nn.Module):
         return self
 
 
-def load_backbone(task: Task, channels: int, stand_in: str | None = None) -> Backbone:
+def load_backbone(task: Task, channels: int, default: str = LIGHT_BACKBONE) -> Backbone:
+    stand_in = task.settings.stand_in
     wanted = task.settings.backbone and full_name(task.settings.backbone)
     if task.start_from:
         earlier = check_folder(task.start_from).backbone
         if not earlier:
             raise UserError("The model to start from has no backbone. Choose a detector or a classifier network.")
-        if wanted and wanted != full_name(earlier):
+        if wanted and full_name(earlier) not in (wanted, stand_in and full_name(stand_in)):
             raise UserError(f"The model to start from is built on {earlier}, not {wanted}. Set the backbone to auto.")
         return Backbone(full_name(earlier), channels, None)
-    name = wanted or DEFAULT_BACKBONE
+    name = wanted or default
     try:
         weights = find_weights(name, task.monitor.log)
     except WeightsError:

@@ -72,7 +72,7 @@ class _Lesson:
         self.hardware, self.targets = hardware, Targets(task)
         self.size = input_size(task, _SMALLEST_AREA)
         spec = survey(task, size=self.size)
-        backbone = load_backbone(task, spec.channels, settings.stand_in)
+        backbone = load_backbone(task, spec.channels)
         if (record := describe(backbone.name)).fixed_input_size:  # as in a vision transformer
             self.size = record.input_size[2], record.input_size[1]
             spec = spec.model_copy(update={"size": self.size})

@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from flawline.errors import UserError
-from flawline.nets.data import labels_of, shape_sizes, typical_size
 from flawline.nets.loop import Validation
 from flawline.recipes import Task
-from flawline.recipes.targets import image_classes
+from flawline.recipes.plan import shape_sizes, typical_size
+from flawline.recipes.targets import image_classes, labels_of
 from flawline.vision.metrics.validation import score_classification
 from flawline.vision.model_folder import MAX_INPUT_SIDE
 from flawline.vision.predictor_tags import find_tags
@@ -27,11 +27,11 @@ _SMALL_DEFECT = 8  # network pixels
 
 def input_size(task: Task, smallest_area: int = 0) -> Size:
     """The typical image's proportions. On auto, large images shrink, but less so if their shapes are small."""
-    width, height = typical_size(task)
+    width, height = typical_size(task.train, task.settings)
     area, longer = width * height, task.settings.image_size
     if not longer:
         scale = math.sqrt(_USUAL_AREA / area)
-        if len(shapes := shape_sizes(task)):
+        if len(shapes := shape_sizes(task.train, task.settings)):
             small = np.quantile(np.sqrt(shapes.prod(axis=1)), 0.1)
             scale = np.clip(_SMALL_DEFECT / small, scale, math.sqrt(_LARGEST_AREA / area))
         scale = max(min(scale, 1), math.sqrt(smallest_area / area))

@@ -13,25 +13,20 @@ from numpy.typing import NDArray
 
 from flawline.nets.hardware import require_memory
 from flawline.recipes import Task
+from flawline.recipes.targets import labels_of
 from flawline.vision.augmentation.steps import AugmentationStep, BrightnessContrast
 from flawline.vision.images import ImageError, Pixels, decode
 from flawline.vision.model_folder import InputSpec
 from flawline.vision.predictor_input import Floats, prepare, white_of
 from flawline.vision.preprocessing.apply import preprocess
-from flawline.vision.preprocessing.steps import PreprocessingStep, output_size
+from flawline.vision.preprocessing.steps import PreprocessingStep
 from flawline.vision.samples import Labels, Sample
-from flawline.vision.shapes import Size
 from flawline.vision.tones import white_level
 from flawline.vision.warp import resize_shapes, size_of
 
 CACHE_BYTES = 2**30  # for each split
 _SURVEY_IMAGES, _SURVEY_PIXELS = 64, 200_000_000
 _MOST_REPEATS = 8
-
-
-def labels_of(sample: Sample) -> Labels:
-    assert sample.labels is not None, "unlabelled images never train"
-    return sample.labels
 
 
 def read_pixels(sample: Sample) -> Pixels:
@@ -50,22 +45,6 @@ def spread(samples: Sequence[Sample], most: int) -> list[Sample]:
         turns[kind] += 1
         ranked.append((turns[kind], index))
     return [samples[index] for index in sorted(index for _, index in sorted(ranked)[:most])]
-
-
-def typical_size(task: Task) -> Size:
-    """The median train image's size after preprocessing."""
-    sizes = [output_size(sample.size, task.settings.preprocessing) for sample in task.train]
-    width, height = np.median(sizes, axis=0)
-    return round(width), round(height)
-
-
-def shape_sizes(task: Task) -> NDArray[np.float64]:
-    """Width and height of each train shape after preprocessing."""
-    sizes = []
-    for sample in task.train:
-        x, y = np.divide(output_size(sample.size, task.settings.preprocessing), sample.size).tolist()
-        sizes += [(shape.width * x, shape.height * y) for shape in labels_of(sample).shapes]
-    return np.reshape(sizes, (-1, 2)).clip(min=1)
 
 
 def survey(task: Task, **fixed: Any) -> InputSpec:

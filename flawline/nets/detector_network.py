@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from flawline.errors import UserError
 from flawline.nets.backbone import Backbone
+from flawline.nets.detecting import DetectorNetwork
 
 _WIDTH = 64
 _PRIOR = 0.005  # every score at first, so that the background does not swamp the first steps
@@ -54,24 +54,17 @@ class _Level(nn.Module):
         return Candidates(torch.cat((origin - reach[..., :2], origin + reach[..., 2:]), -1), logits, centres)
 
 
-class Detector(nn.Module):
+class Detector(DetectorNetwork):
     def __init__(self, backbone: Backbone, strides: Sequence[int], classes: int) -> None:
-        super().__init__()
-        if not set(strides) <= set(backbone.strides) or not _is_aligned(backbone):
-            raise UserError(
-                f"The backbone {backbone.name} has no evenly spaced feature maps at strides "
-                f"{', '.join(map(str, strides))}, which this detector needs. Choose another, such as resnet18.a1_in1k."
-            )
-        self.backbone, self.strides = backbone, sorted(strides, reverse=True)
-        widths = dict(zip(backbone.strides, backbone.widths, strict=True))
-        self.levels = nn.ModuleDict({str(stride): _Level(widths[stride], classes) for stride in self.strides})
+        super().__init__(backbone, sorted(strides, reverse=True))
+        levels = zip(self.read_strides, self.read_widths, strict=True)
+        self.levels = nn.ModuleDict({str(stride): _Level(width, classes) for stride, width in levels})
 
     def candidates(self, images: Tensor) -> Candidates:
-        maps = dict(zip(self.backbone.strides, self.backbone(images), strict=True))
         found, coarser = [], None
-        for stride, level in zip(self.strides, self.levels.children(), strict=True):
+        for stride, read, level in zip(self.read_strides, self.read(images), self.levels.children(), strict=True):
             assert isinstance(level, _Level)
-            features = level.lateral(maps[stride])
+            features = level.lateral(read)
             if coarser is not None:
                 features = features + functional.interpolate(coarser, scale_factor=2.0)
             coarser = level.blend(features)
@@ -81,9 +74,3 @@ class Detector(nn.Module):
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         boxes, logits, _ = self.candidates(images)
         return boxes, logits.sigmoid()
-
-
-def _is_aligned(backbone: Backbone) -> bool:
-    side = 96
-    maps = backbone.try_on((side, side))
-    return all(features.shape[-1] * stride == side for features, stride in zip(maps, backbone.strides, strict=True))

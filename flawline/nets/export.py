@@ -14,7 +14,6 @@ from flawline.vision.model_folder import ONNX_FILE, WEIGHTS_FILE, InputSpec, Mod
 from flawline.vision.predictor import INPUT, OUTPUTS
 
 _OPSET = 17
-_DETECTOR_AXES = {INPUT: {2: "height", 3: "width"}, "boxes": {1: "candidates"}, "scores": {1: "candidates"}}
 
 
 def export(
@@ -30,6 +29,7 @@ def export(
     task.monitor.progress(1, "Writing the model")
     width, height = spec.size or (96, 64)
     example = torch.zeros(1, features) if spec.features else torch.zeros(1, spec.channels, height, width)
+    axes = {INPUT: {2: "height", 3: "width"}} | {name: {1: "candidates"} for name in OUTPUTS[kind]}
     task.out.mkdir(parents=True, exist_ok=True)
     save_file(copy_of(network.state_dict()), task.out / WEIGHTS_FILE)
     with warnings.catch_warnings(action="ignore"):  # the tracer's notes on constants, and its own deprecation
@@ -39,7 +39,7 @@ def export(
             task.out / ONNX_FILE,
             input_names=[INPUT],
             output_names=OUTPUTS[kind],
-            dynamic_axes=_DETECTOR_AXES if kind == "detection" else None,
+            dynamic_axes=None if kind == "classification" else axes,
             opset_version=_OPSET,
             dynamo=False,  # the newer exporter takes several times as long
         )

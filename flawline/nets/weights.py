@@ -37,10 +37,15 @@ def full_name(backbone: str) -> str:
     return ".".join(filter(None, (record.architecture, record.tag)))
 
 
+def in_weights_folder(name: str) -> Path | None:
+    folder = os.environ.get(FOLDER_VARIABLE)
+    return path if folder and (path := Path(folder, name)).is_file() else None
+
+
 def find_weights(backbone: str, log: Callable[[str], None]) -> Path:
     """The file from the weights folder, else from Hugging Face's cache, and only then from the network."""
     name, repository = full_name(backbone), str(describe(backbone).hf_hub_id)
-    if (folder := os.environ.get(FOLDER_VARIABLE)) and (path := Path(folder, f"{name}.safetensors")).is_file():
+    if path := in_weights_folder(f"{name}.safetensors"):
         return path
     if isinstance(cached := try_to_load_from_cache(repository, _HUB_FILE), str):
         return Path(cached)

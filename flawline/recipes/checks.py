@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from flawline.errors import UserError
 from flawline.recipes.table import Recipe
-from flawline.recipes.targets import image_classes, teaches_detector
+from flawline.recipes.targets import image_classes, is_outlined, teaches_detector
 from flawline.vision.samples import ClassSpec, Labels
 
 FEWEST_TRAIN_IMAGES = 8
@@ -22,8 +22,10 @@ def check_data(
         )
     if not val:
         raise UserError("Too few images to train: the val split has no labelled image. Label or import more.")
-    check = _check_detector if recipe.task == "detection" else _check_classifier
+    check = _check_classifier if recipe.task == "classification" else _check_detector
     warnings, in_train, in_val = check(classes, train, val)
+    if recipe.task == "segmentation":
+        warnings += _check_outlines(train)
     names = [spec.name for spec in classes]
     if absent := [name for name in names if name not in in_train]:
         warnings.append(f"The train split has no example of {_listed(absent)}, which the model will not learn.")
@@ -51,6 +53,14 @@ def _check_detector(
     skipped = len(train) + len(val) - usable_train - usable_val
     warnings = [f"Images tagged as defective that have no shape are left out ({skipped})."] if skipped else []
     return warnings, in_train, in_val
+
+
+def _check_outlines(train: Sequence[Labels]) -> list[str]:
+    outlined = [is_outlined(shape) for labels in train for shape in labels.shapes]
+    if not any(outlined):
+        return ["The train split has only boxes, so the model trains without the mask loss and gives boxes alone."]
+    boxes = outlined.count(False)
+    return [f"Shapes that are only boxes or points teach no mask ({boxes} of {len(outlined)})."] if boxes else []
 
 
 def _check_classifier(

@@ -9,6 +9,7 @@ from flawline.vision.model_folder import BACKBONE_PATTERN, MAX_INPUT_SIDE
 from flawline.vision.preprocessing.steps import Preprocessing
 
 DEFAULT_MINUTES = 2.5
+LIGHT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 
 
 def setting(default: Any, title: str, description: str, *, advanced: bool = True, **limits: Any) -> Any:
@@ -71,14 +72,21 @@ class GradientSettings(Settings):
     precision: Literal["mixed", "full"] | None = setting(
         None, "Precision", "Auto is mixed on a GPU and on a CPU with bfloat16 instructions, and otherwise full."
     )
+    stand_in: str | None = backbone_setting(
+        None,
+        "Stand-in backbone",
+        "Used, with a warning, if the backbone's weights cannot be had.",
+        "resnet50.a1_in1k",
+        "vgg16.tv_in1k",
+    )
 
 
-class FastDetectorSettings(GradientSettings):
+class DetectorSettings(GradientSettings):
     backbone: str | None = backbone_setting(
         None,
         "Backbone",
         "A pretrained timm network with feature maps. Auto is MobileNetV4 small.",
-        "mobilenetv4_conv_small.e2400_r224_in1k",
+        LIGHT_BACKBONE,
         "mobilenetv3_large_100.ra_in1k",
         "efficientnet_b0.ra_in1k",
         "resnet18.a1_in1k",
@@ -99,16 +107,13 @@ class ClassifierSettings(GradientSettings):
         None,
         "Backbone",
         "Any pretrained timm network. Auto is MobileNetV4 small.",
-        "mobilenetv4_conv_small.e2400_r224_in1k",
+        LIGHT_BACKBONE,
         "efficientnet_b0.ra_in1k",
         "resnet18.a1_in1k",
         "resnet50.a1_in1k",
         "inception_v3.tv_in1k",
         "vgg16.tv_in1k",
         "vgg19.tv_in1k",
-    )
-    stand_in: str | None = backbone_setting(
-        None, "Stand-in backbone", "Used, with a warning, if the backbone's weights cannot be had.", "vgg16.tv_in1k"
     )
     frozen: bool = setting(False, "Freeze the backbone", "Train only the head, on features that are computed once.")
     head_width: int = setting(256, "Head width", "Units in each of the head's two hidden layers.", ge=8, le=4096)

@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from flawline.errors import UserError
-from flawline.recipes.settings import ClassifierSettings, FastDetectorSettings, Settings, TextureSettings
+from flawline.recipes import detector_settings
+from flawline.recipes.settings import ClassifierSettings, DetectorSettings, Settings, TextureSettings
 from flawline.recipes.task import Task
 from flawline.vision.model_folder import TaskKind, explain
 from flawline.vision.samples import Labels
@@ -47,7 +48,7 @@ RECIPES = {
             "Fast detector",
             "Finds defects as boxes. A small pretrained network that trains in minutes on a CPU.",
             "detection",
-            FastDetectorSettings,
+            DetectorSettings,
             "flawline.nets.fast_detector:fit",
         ),
         Recipe(
@@ -66,6 +67,46 @@ RECIPES = {
             TextureSettings,
             "flawline.nets.texture_classifier:fit",
             can_start_from_model=False,
+        ),
+        Recipe(
+            "faster-rcnn",
+            "Faster R-CNN",
+            "Finds defects as boxes in two stages: it proposes regions, then looks at each.",
+            "detection",
+            detector_settings.FasterRcnnSettings,
+            "flawline.nets.rcnn:fit_faster",
+        ),
+        Recipe(
+            "mask-rcnn",
+            "Mask R-CNN",
+            "Faster R-CNN that also draws each defect's mask. It learns those from outlined shapes.",
+            "segmentation",
+            detector_settings.MaskRcnnSettings,
+            "flawline.nets.rcnn:fit_mask",
+        ),
+        Recipe(
+            "retinanet",
+            "RetinaNet",
+            "Finds defects as boxes in one stage, on a feature pyramid with the focal loss.",
+            "detection",
+            detector_settings.RetinaNetSettings,
+            "flawline.nets.retinanet:fit",
+        ),
+        Recipe(
+            "ssd",
+            "SSD",
+            "Finds defects as boxes in one stage, straight from the backbone's maps.",
+            "detection",
+            detector_settings.SsdSettings,
+            "flawline.nets.ssd:fit",
+        ),
+        Recipe(
+            "yolov3",
+            "YOLOv3",
+            "Finds defects as boxes in one stage, with three anchors on each of three scales.",
+            "detection",
+            detector_settings.YoloSettings,
+            "flawline.nets.yolo:fit",
         ),
     )
 }

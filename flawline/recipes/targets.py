@@ -3,7 +3,18 @@
 from collections.abc import Collection
 
 from flawline.vision.metrics.truth import image_tags, is_defective
-from flawline.vision.samples import Labels
+from flawline.vision.samples import Labels, Sample
+from flawline.vision.shapes import Shape
+
+
+def labels_of(sample: Sample) -> Labels:
+    assert sample.labels is not None, "unlabelled images never train"
+    return sample.labels
+
+
+def is_outlined(shape: Shape) -> bool:
+    """Whether it can teach a mask."""
+    return shape.kind not in ("box", "point")
 
 
 def teaches_detector(labels: Labels, harmless: Collection[str]) -> bool:

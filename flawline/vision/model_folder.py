@@ -18,11 +18,12 @@ FORMAT = 1
 MAX_CARD_BYTES = 4_000_000
 MAX_FILE_BYTES = 2**31  # ONNX's own limit
 MAX_INPUT_SIDE = 4096
+SIDE_MULTIPLE = 32  # of a detector's input: the coarsest stride of a backbone
 MIN_SCALE, MAX_SCALE = 0.001, 8
 # A timm name. It leaves out timm's `hf-hub:` and `local-dir:` sources, which could point anywhere.
 BACKBONE_PATTERN = r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_-]+)?$"
 
-TaskKind = Literal["detection", "classification"]
+TaskKind = Literal["detection", "segmentation", "classification"]
 _Side = Annotated[int, Field(ge=16, le=MAX_INPUT_SIDE)]
 
 
@@ -73,7 +74,7 @@ class ModelCard(_Checked):
             raise ValueError("thresholds must name each class and no other")
         if (self.task == "classification") != (self.input.size is not None):
             raise ValueError("a classifier needs input.size, and a detector takes none")
-        if self.task == "detection" and self.input.features:
+        if self.task != "classification" and self.input.features:
             raise ValueError("a detector takes no input.features")
         return self
 

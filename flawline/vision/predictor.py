@@ -17,7 +17,7 @@ from flawline.vision.predictor_tags import find_tags
 from flawline.vision.samples import Labels
 
 INPUT = "input"
-OUTPUTS = {"detection": ["boxes", "scores"], "classification": ["scores"]}
+OUTPUTS = {"detection": ["boxes", "scores"], "segmentation": ["boxes", "scores", "masks"], "classification": ["scores"]}
 _ONLY_FATAL_LOGS = 4
 
 
@@ -54,7 +54,7 @@ class Predictor:
         size = pixels.shape[1], pixels.shape[0]
         spec = self.card.input
         pixels, white = prepare(pixels, self.card.preprocessing, spec)
-        if self.card.task == "detection":
+        if self.card.task != "classification":
             floors = self._thresholds if min_score is None else np.full_like(self._thresholds, min_score)
             return Labels(shapes=find_boxes(self._run, pixels, white, spec, size, self._names, floors))
         values = normalise(pixels, white, spec)
@@ -71,9 +71,10 @@ class Predictor:
         except Exception as error:
             raise ModelError(f"{ONNX_FILE} failed on the input that model.json describes: {error!s:.300}") from None
         shapes, count = [np.shape(output) for output in outputs], len(self._names)
-        boxes = shapes[0][1:2]
+        boxes, side = shapes[0][1:2], max((1, *shapes[-1][-1:]))
         fitting = {
             "detection": [[(1, *boxes, 4), (1, *boxes, count)]],
+            "segmentation": [[(1, *boxes, 4), (1, *boxes, count), (1, *boxes, side, side)]],
             "classification": [[(1, count)], [(1, count + 1)]],
         }
         if shapes not in fitting[self.card.task]:

@@ -8,7 +8,8 @@ from safetensors.torch import load_file, save_file
 
 from flawline.errors import UserError
 from flawline.nets import classifier, weights
-from flawline.nets.backbone import DEFAULT_BACKBONE, Backbone
+from flawline.nets.backbone import Backbone
+from flawline.recipes.settings import LIGHT_BACKBONE
 from flawline.vision.metrics.truth import GOOD_PART
 from flawline.vision.model_folder import check_folder
 from flawline.vision.samples import ClassSpec, Labels, Sample, Tag
@@ -35,7 +36,7 @@ def weaves(count, kinds, first=0):
 
 @pytest.fixture(scope="module")
 def pretrained():
-    return weights.find_weights(DEFAULT_BACKBONE, print)
+    return weights.find_weights(LIGHT_BACKBONE, print)
 
 
 @pytest.fixture
@@ -68,7 +69,7 @@ def test_a_frozen_backbone_sees_each_image_once_and_stays_as_it_was(tmp_path, mo
     assert sum(seen[:-1]) == 36 + 9  # the last is the export's
     assert accuracy(run, plates(30, first=300)) >= 0.9
     saved = load_file(run.model / "weights.safetensors")
-    for name, value in Backbone(DEFAULT_BACKBONE, 1, pretrained).state_dict().items():
+    for name, value in Backbone(LIGHT_BACKBONE, 1, pretrained).state_dict().items():
         assert torch.equal(saved[f"backbone.{name}"], value)
 
 
@@ -99,22 +100,22 @@ def test_texture_classifiers_learn(tmp_path, features, learner, kinds):
 
 def test_cached_weights_need_no_network(pretrained, monkeypatch):
     monkeypatch.setattr(weights, "hf_hub_download", pytest.fail)
-    assert weights.find_weights(DEFAULT_BACKBONE, pytest.fail) == pretrained
+    assert weights.find_weights(LIGHT_BACKBONE, pytest.fail) == pretrained
 
 
 def test_missing_weights_stop_the_run_and_say_how_to_supply_them(offline):
-    with pytest.raises(UserError, match=rf"save it as {DEFAULT_BACKBONE}\.safetensors.*FLAWLINE_WEIGHTS"):
+    with pytest.raises(UserError, match=rf"save it as {LIGHT_BACKBONE}\.safetensors.*FLAWLINE_WEIGHTS"):
         Run(offline).fit("fast-detector")
 
 
 def test_a_stand_in_from_the_weights_folder_is_announced(pretrained, offline):
-    (offline / f"{DEFAULT_BACKBONE}.safetensors").write_bytes(pretrained.read_bytes())
-    run = Run(offline).fit("classifier", backbone="vgg19", stand_in=DEFAULT_BACKBONE, steps=1, batch=2)
-    assert run.warnings == [f"The weights of vgg19.tv_in1k could not be had, so {DEFAULT_BACKBONE} stands in for it."]
-    assert run.chosen["backbone"] == check_folder(run.model).backbone == DEFAULT_BACKBONE
+    (offline / f"{LIGHT_BACKBONE}.safetensors").write_bytes(pretrained.read_bytes())
+    run = Run(offline).fit("classifier", backbone="vgg19", stand_in=LIGHT_BACKBONE, steps=1, batch=2)
+    assert run.warnings == [f"The weights of vgg19.tv_in1k could not be had, so {LIGHT_BACKBONE} stands in for it."]
+    assert run.chosen["backbone"] == check_folder(run.model).backbone == LIGHT_BACKBONE
 
 
-@pytest.mark.parametrize("name", [DEFAULT_BACKBONE, "resnet18.a1_in1k"])
+@pytest.mark.parametrize("name", [LIGHT_BACKBONE, "resnet18.a1_in1k"])
 def test_a_wrong_weights_file_never_means_random_weights(tmp_path, name):
     path = tmp_path / "weights.safetensors"
     save_file(timm.create_model(name).state_dict(), path)

@@ -7,12 +7,13 @@ import torch
 from safetensors.torch import load_file
 
 from flawline.errors import UserError
-from flawline.nets.backbone import DEFAULT_BACKBONE, Backbone
+from flawline.nets.backbone import Backbone
 from flawline.nets.crops import Crops
 from flawline.nets.data import Images, balanced_pool, spread
 from flawline.nets.detector_loss import detection_loss
 from flawline.nets.detector_network import Detector
-from flawline.nets.detector_plan import make_plan
+from flawline.recipes.plan import make_plan
+from flawline.recipes.settings import LIGHT_BACKBONE
 from flawline.vision import predictor_boxes
 from flawline.vision.augmentation.steps import Flip, Scale
 from flawline.vision.metrics.validation import score_detections
@@ -71,7 +72,7 @@ def test_the_exported_model_scores_as_the_best_validation_did(trained):
 
 
 def test_onnx_agrees_with_torch_at_any_size(trained):
-    network = Detector(Backbone(DEFAULT_BACKBONE, 1, None), (8, 16, 32), 3).eval()
+    network = Detector(Backbone(LIGHT_BACKBONE, 1, None), (8, 16, 32), 3).eval()
     network.load_state_dict(load_file(trained.model / "weights.safetensors"))
     planes = np.random.default_rng(0).normal(size=(1, 160, 32)).astype(np.float32)
     for onnx, eager in zip(Predictor(trained.model)._run(planes), network(torch.tensor(planes)[None]), strict=True):
@@ -109,7 +110,7 @@ def test_refuses_a_backbone_whose_maps_are_not_aligned():
 def test_crops_of_a_large_image_keep_labels_on_their_pixels():
     images = Images([plate(3, ["spot", "pit"] * 2, (900, 700))], [], InputSpec(channels=1, scale=0.75, std=0.3))
     batch = Crops(images, ["spot", "pit"], [Flip(), Scale()], (96, 64)).batch([0] * 60, np.random.default_rng(0))
-    crops, places, labels, boxes = batch
+    crops, places, labels, boxes, *_ = batch
     assert 36 <= len(set(places.tolist())) < 60
     for place, label, box in zip(places, labels, boxes, strict=True):
         x0, y0, x1, y1 = box.round().int().tolist()
@@ -119,7 +120,7 @@ def test_crops_of_a_large_image_keep_labels_on_their_pixels():
 
 @pytest.mark.parametrize("boxes", [[], [(20.5, 3, 22.5, 60)]])
 def test_good_parts_and_hairlines_both_teach(boxes):
-    network = Detector(Backbone(DEFAULT_BACKBONE, 1, None), (16, 32), 2)
+    network = Detector(Backbone(LIGHT_BACKBONE, 1, None), (16, 32), 2)
     rows = torch.zeros(len(boxes), dtype=torch.long)
     found = network.candidates(torch.randn(2, 1, 64, 64, generator=torch.Generator().manual_seed(0)))
     loss = detection_loss(found, rows, rows, torch.tensor(boxes).reshape(-1, 4), 16)

@@ -1,14 +1,18 @@
 """One set of rules from the sizes of images and labels to a detector's scale, strides, crops and batch."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from flawline.errors import UserError
-from flawline.vision.model_folder import MAX_SCALE, MIN_SCALE
-from flawline.vision.predictor_boxes import SIDE_MULTIPLE
+from flawline.recipes.settings import DetectorSettings, Settings
+from flawline.recipes.targets import labels_of
+from flawline.vision.model_folder import MAX_SCALE, MIN_SCALE, SIDE_MULTIPLE
+from flawline.vision.preprocessing.steps import output_size
+from flawline.vision.samples import Sample
 from flawline.vision.shapes import Size
 
 # In the network's pixels.
@@ -29,6 +33,26 @@ class Plan:
     strides: tuple[int, ...]
     crop: Size
     batch_size: int
+
+
+def typical_size(samples: Sequence[Sample], settings: Settings) -> Size:
+    """The median image's size after preprocessing."""
+    width, height = np.median([output_size(sample.size, settings.preprocessing) for sample in samples], axis=0)
+    return round(width), round(height)
+
+
+def shape_sizes(samples: Sequence[Sample], settings: Settings) -> NDArray[np.float64]:
+    """Width and height of each shape after preprocessing."""
+    sizes = []
+    for sample in samples:
+        x, y = np.divide(output_size(sample.size, settings.preprocessing), sample.size).tolist()
+        sizes += [(shape.width * x, shape.height * y) for shape in labels_of(sample).shapes]
+    return np.reshape(sizes, (-1, 2)).clip(min=1)
+
+
+def plan_for(train: Sequence[Sample], settings: DetectorSettings) -> Plan:
+    sizes = typical_size(train, settings), shape_sizes(train, settings)
+    return make_plan(*sizes, settings.image_size, settings.crop_size)
 
 
 def make_plan(image: Size, shapes: NDArray[np.float64], image_size: int | None, crop_size: int | None) -> Plan:
