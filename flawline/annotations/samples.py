@@ -33,9 +33,12 @@ def version_items(version: Version) -> QuerySet[Any]:
     return version.items.annotate(stored_labels=Coalesce("copy_labels", "revision__labels"))
 
 
-def version_entries(version: Version, split: Split | None = None, classes: ClassMap | None = None) -> Iterator[Entry]:
-    """Classes are named as when the version was frozen, or as in `classes`."""
+def version_entries(
+    version: Version, split: Split | None = None, classes: ClassMap | None = None, only: list[int] | None = None
+) -> Iterator[Entry]:
+    """Classes are named as when the version was frozen, or as in `classes`. `only` lists the ids of some items."""
     items = version_items(version).filter(**{"split": split} if split else {})
+    items = items if only is None else items.filter(pk__in=only)
     return _entries(items.values_list("id", "image_id", *_FIELDS), classes or ClassMap.thawed(version.classes))
 
 

@@ -17,8 +17,11 @@ def print_figures(model: RegisteredModel) -> None:
         return out.print(f"{model.label} has not been evaluated.")
     out.print(f"{model.label} on {figures.images:,} {figures.split} images of version {figures.version}\n")
     classes = [row for row in ClassMap.of(model.project).current if row.pk in figures.classes]
-    rows = [_row(row.name, figures.classes[row.pk]) for row in classes]
-    return print_table(["Class", TITLES[figures.metric], "95% interval"], [*rows, _row("Mean", figures.mean)])
+    rows = {row.pk: _row(row.name, figures.classes[row.pk]) for row in classes} | {0: _row("Mean", figures.mean)}
+    if not (boxes := figures.box_ap.get("box_ap50")):
+        return print_table(["Class", TITLES[figures.metric], "95% interval"], list(rows.values()))
+    columns = ["Class", "Mask AP50", "95% interval", "Box AP50"]
+    return print_table(columns, [(*row, points(boxes[key])) for key, row in rows.items()])
 
 
 def _row(name: str, estimate: Estimate) -> tuple[str, str, str]:

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import Annotated, Any
 
 import orjson
@@ -10,6 +11,7 @@ from flawline.cli.output import JsonFlag, err
 from flawline.errors import UserError
 from flawline.platform.projects import find_project
 from flawline.recipes import PRESETS
+from flawline.training.forecast import forecast
 from flawline.training.sweeps import MAX_RUNS, NewSweep, cancel_sweep, create_sweep
 
 _VARY_HELP = f"Values to try, between commas or as a JSON list. Each mix is one run, up to {MAX_RUNS}."
@@ -34,9 +36,12 @@ def sweep(
     target = find_project(project)
     shared = training.request_from(target, locals())
     grid = {key: _values(text) for key, text in (pairs(vary, "--vary") | ({"seed": seeds} if seeds else {})).items()}
-    started = create_sweep(target, NewSweep(**shared, preset=preset, vary=grid))
+    request = NewSweep(**shared, preset=preset, vary=grid)
+    started = create_sweep(target, request)
     runs, models = list(started.runs.order_by("id")), []
     try:
+        expected = timedelta(seconds=round(forecast(target, request).seconds))
+        err.print(f"{len(runs)} runs, which should take roughly {expected}")
         for number, run in enumerate(runs, 1):
             err.print(f"Run {number} of {len(runs)}: {run.name}")
             try:

@@ -18,13 +18,12 @@ from flawline.nets.hardware import Hardware, fitting
 from flawline.nets.loop import Validation, choose, train
 from flawline.nets.weights import describe
 from flawline.recipes import Task
-from flawline.recipes.settings import ClassifierSettings
+from flawline.recipes.settings import FROZEN_EPOCHS, ClassifierSettings
 from flawline.recipes.targets import image_classes
 from flawline.vision.augmentation.apply import augment
 from flawline.vision.augmentation.steps import Flip
 from flawline.vision.predictor_input import Floats, normalise
 
-_FROZEN_EPOCHS = 50  # with no budget given: on cached features they take seconds
 _SMALLEST_AREA = 96**2  # below this a backbone's last feature map is hardly more than one cell
 _BATCH_PIXELS = 16 * 256**2
 _LABEL_SMOOTHING = 0.05
@@ -57,8 +56,8 @@ def fit(task: Task[ClassifierSettings]) -> None:
     hardware = Hardware.choose(settings.precision)
     if settings.frozen and not settings.augmentation:
         if not (settings.minutes or settings.epochs or settings.steps):
-            choose(task, epochs=_FROZEN_EPOCHS)
-            task = replace(task, settings=settings.model_copy(update={"epochs": _FROZEN_EPOCHS}))
+            choose(task, epochs=FROZEN_EPOCHS)
+            task = replace(task, settings=settings.model_copy(update={"epochs": FROZEN_EPOCHS}))
         lesson: _Lesson = _CachedLesson(task, hardware)
     else:
         lesson = _Lesson(task, hardware)

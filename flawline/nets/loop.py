@@ -25,7 +25,7 @@ from flawline.nets.hardware import Hardware, watching_memory
 from flawline.nets.schedule import SGD_RATE_FACTOR, Budget, make_optimiser, rate_factor
 from flawline.recipes import CHECKPOINT_FILE, Task
 
-CHECKPOINT_SECONDS = 30
+CHECKPOINT_SECONDS = 30  # times the seconds that the last one took, if above 1: a large network's is gigabytes
 _VALIDATIONS = 10
 _VALIDATION_SHARE = 0.08  # of a timed run
 _LOSS_POINTS = 200
@@ -105,12 +105,12 @@ class _Training:
         if self.budget.timed:
             self.monitor.chose({"steps": self.at.step, "minutes": None})
         facts = {"steps": self.at.step, "best_step": self.at.best_step, "hardware": str(self.hardware)}
-        return Outcome(self.at.best_thresholds, facts)
+        return Outcome(self.at.best_thresholds, facts | {"gpu": self.hardware.gpu})
 
     def _learn(self, batches: Iterator[tuple[Tensor, ...]], plot: Plot) -> None:
         at, first_step = self.at, self.at.step
         started = time.monotonic() - at.seconds
-        saved, plotted, losses = at.seconds, self.spent, []
+        saved, pause, plotted, losses = at.seconds, 1.0, self.spent, []
         self.network.train()
         while self.spent < 1 and at.validations_since_best < (self.settings.patience or math.inf):
             rate = self.rate * rate_factor(self.settings, at.step, self.epoch, self.spent)
@@ -123,10 +123,11 @@ class _Training:
                 plotted, losses = self.spent, []
             if self._validation_is_due():
                 self._validate(plot)
-            if at.seconds - saved >= CHECKPOINT_SECONDS:
+            if at.seconds - saved >= CHECKPOINT_SECONDS * pause:
+                saving = time.monotonic()
                 save_checkpoint(self.checkpoint, at, self.network, self.optimiser, self.best)
                 self.monitor.checkpoint(self.checkpoint)
-                saved = at.seconds
+                saved, pause = at.seconds, max(1, time.monotonic() - saving)
         if self.spent < 1:
             self.monitor.log(f"Stopping early: no better score in {at.validations_since_best} validations")
 

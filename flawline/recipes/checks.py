@@ -8,6 +8,7 @@ from flawline.recipes.targets import image_classes, is_outlined, teaches_detecto
 from flawline.vision.samples import ClassSpec, Labels
 
 FEWEST_TRAIN_IMAGES = 8
+NO_SHAPES = "A detector learns from shapes, and the train split has none. Draw some, or use a classifier."
 _MOST_NAMED = 10
 
 
@@ -42,7 +43,7 @@ def _check_detector(
 ) -> tuple[list[str], set[str], set[str]]:
     in_train, in_val = ({shape.label for labels in split for shape in labels.shapes} for split in (train, val))
     if not in_train:
-        raise UserError("A detector learns from shapes, and the train split has none. Draw some, or use a classifier.")
+        raise UserError(NO_SHAPES)
     harmless = {spec.name for spec in classes if not spec.defect}
     usable_train, usable_val = (sum(teaches_detector(labels, harmless) for labels in split) for split in (train, val))
     if usable_train < FEWEST_TRAIN_IMAGES or not usable_val:

@@ -9,6 +9,7 @@ from flawline.vision.model_folder import BACKBONE_PATTERN, MAX_INPUT_SIDE
 from flawline.vision.preprocessing.steps import Preprocessing
 
 DEFAULT_MINUTES = 2.5
+FROZEN_EPOCHS = 50  # with no budget given: on cached features they take seconds
 LIGHT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 
 

@@ -17,6 +17,7 @@ from flawline.platform.jobs.running import RunningJob
 from flawline.platform.storage import fetch_folder, save_file, save_folder
 from flawline.recipes import CHECKPOINT_FILE, EVENTS_FOLDER, Task, get_recipe
 from flawline.training.evaluation.evaluating import evaluate_model
+from flawline.training.forecast import timing
 from flawline.training.hardware import processor_name
 from flawline.training.model_files import Seen, local_folder, seen_by, seen_in, storing
 from flawline.training.models import RegisteredModel, Run
@@ -90,11 +91,13 @@ def _train(job: RunningJob, run: Run) -> RegisteredModel:
     finally:
         monitor.save_events()
     # The curves' clock runs on through all attempts.
-    seconds = max(time.monotonic() - began, run.points.aggregate(last=Max("seconds"))["last"] or 0)
+    learning = run.points.aggregate(last=Max("seconds"))["last"] or 0
+    seconds = max(time.monotonic() - began, learning)
 
     job.progress(0, None, "Storing the model")
     card = read_card(out)
-    card.model_copy(update={"origin": _origin(run, seconds) | dict(card.origin)}).write(out)
+    timed = timing(train, recipe.parse(run.settings | run.chosen), card.origin["training"], learning)
+    card.model_copy(update={"origin": _origin(run, seconds) | {"timing": timed} | dict(card.origin)}).write(out)
     (seen_in(run.version) | (seen_by(run.start_from) if run.start_from else Seen())).write(out)
     with storing(job.project, out) as stored, job.transaction():
         run.model = register_model(

@@ -23,6 +23,7 @@ from flawline.training.registry import checked_name
 from flawline.vision.model_folder import read_card
 
 ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
+_SHAPING = ("heads", "head_width", "fpn", "p5_convolution", "pooling", "anchors", "anchor_sizes", "anchor_ratios")
 _Id = Annotated[int, Field(ge=1, lt=2**31)]
 
 
@@ -52,8 +53,8 @@ def create_run(project: Project, request: NewRun, user: User | None = None) -> R
 
 def create_runs(project: Project, request: NewRun, plans: Sequence[Plan], user: User | None) -> list[Run]:
     """All or none, on one version. What can be refused is refused before a version is frozen."""
-    start = _start_model(project, request)
-    plans = [_checked(plan, start) for plan in plans]
+    start = start_model(project, request)
+    plans = [checked_plan(plan, start) for plan in plans]
     version = _version(project, request, user)
     classes = ClassMap.thawed(version.classes).specs
     train, val = (
@@ -79,11 +80,12 @@ def create_runs(project: Project, request: NewRun, plans: Sequence[Plan], user: 
 
 
 def choose_recipe(project: Project, request: NewRun) -> Recipe:
-    """The one asked for, or else the kind of the model to start from, or else the one that suits the labels."""
+    """The one asked for, or else that of the model to start from, or else the one that suits the labels."""
     if request.recipe:
         return get_recipe(request.recipe)
-    if start := _start_model(project, request):
-        return next(recipe for recipe in RECIPES.values() if recipe.task == start.task)
+    if start := start_model(project, request):
+        alike = next(recipe for recipe in RECIPES.values() if recipe.task == start.task)
+        return RECIPES.get(str(start.origin.get("recipe")), alike)
     if request.version:
         entries = version_entries(find_version(project, request.version))
     else:
@@ -113,7 +115,7 @@ def _version(project: Project, request: NewRun, user: User | None) -> Version:
     return freeze_version(project, user=user, approved_only=bool(request.approved_only))
 
 
-def _start_model(project: Project, request: NewRun) -> RegisteredModel | None:
+def start_model(project: Project, request: NewRun) -> RegisteredModel | None:
     start = project.models.filter(pk=request.start_from).first() if request.start_from else None
     if request.start_from and not start:
         raise UserError(f"“{project.name}” has no model with the id {request.start_from} to start from.")
@@ -121,7 +123,7 @@ def _start_model(project: Project, request: NewRun) -> RegisteredModel | None:
 
 
 def _inherited(start: RegisteredModel, recipe: Recipe) -> dict[str, Any]:
-    """Its weights suit the images as it saw them, so preprocessing and image size carry over."""
+    """Its weights suit the images as it saw them, and its own layers, so the settings of those carry over."""
     card = read_card(local_folder(start))
     if not recipe.can_start_from_model:
         raise UserError(f"{recipe.name} cannot start from an earlier model.")
@@ -130,13 +132,16 @@ def _inherited(start: RegisteredModel, recipe: Recipe) -> dict[str, Any]:
     settings = card.model_dump(mode="json", include={"preprocessing"}) if card.preprocessing else {}
     match card.origin:
         case {"chosen": {"image_size": int(size)}} | {"settings": {"image_size": int(size)}} if (
-            card.task == recipe.task
-        ):
+            card.task == "classification"
+        ) == (recipe.task == "classification"):
             settings["image_size"] = size
+    if card.origin.get("recipe") == recipe.name:
+        for part in (card.origin.get("settings"), card.origin.get("chosen")):
+            settings |= {key: part[key] for key in _SHAPING if key in part} if isinstance(part, dict) else {}
     return settings
 
 
-def _checked(plan: Plan, start: RegisteredModel | None) -> Plan:
+def checked_plan(plan: Plan, start: RegisteredModel | None) -> Plan:
     settings = plan.recipe.parse((_inherited(start, plan.recipe) if start else {}) | plan.settings)
     given = settings.model_dump(mode="json", include=settings.model_fields_set)
     return Plan(checked_name(plan.name), plan.recipe, _without_auto(given))

@@ -30,10 +30,17 @@ def create_sweep(project: Project, request: NewSweep, user: User | None = None) 
     """Its jobs are not sent yet: hand each to `send` or `run_here`."""
     bases = _bases(project, request)
     name = checked_name(request.name or request.preset or (bases[0].name if len(bases) == 1 else "sweep"))
-    runs = create_runs(project, request, _plans(bases, request), user)
+    if len(plans := _plans(bases, request)) < 2:
+        raise UserError("A sweep needs at least two runs. Give a setting or the seed several values.")
+    runs = create_runs(project, request, plans, user)
     sweep = project.sweeps.create(name=name, preset=request.preset or "")
     Run.objects.filter(pk__in=[run.pk for run in runs]).update(sweep=sweep)
     return sweep
+
+
+def plans_for(project: Project, request: NewSweep) -> list[Plan]:
+    """With no preset and nothing to vary, there is one."""
+    return _plans(_bases(project, request), request)
 
 
 def cancel_sweep(sweep: Sweep) -> None:
@@ -49,8 +56,6 @@ def _bases(project: Project, request: NewSweep) -> list[Plan]:
         bases = [Plan(run.name, get_recipe(run.recipe), dict(run.settings)) for run in get_preset(request.preset).runs]
     elif names := request.vary.get("recipe"):
         bases = [Plan(str(name), get_recipe(str(name)), {}) for name in names]
-        if len({base.recipe.task == "classification" for base in bases}) > 1:
-            raise UserError("A sweep ends in a comparison, and a classifier compares only with other classifiers.")
     else:
         recipe = choose_recipe(project, request)
         return [Plan(request.name or recipe.name, recipe, {})]
@@ -76,8 +81,6 @@ def _plans(bases: list[Plan], request: NewSweep) -> list[Plan]:
             words = [f"{key}={_short(value)}" for key, value in mix.items() if len(grid[key]) > 1]
             plan = Plan(" ".join([base.name, *words])[:MAX_NAME], base.recipe, fixed | mix)
             plans += [] if plan in plans else [plan]
-    if len(plans) < 2:
-        raise UserError("A sweep needs at least two runs. Give a setting or the seed several values.")
     return plans
 
 

@@ -9,6 +9,7 @@ from flawline.annotations.labels import save_labels
 from flawline.annotations.models import VersionItem
 from flawline.annotations.versions import freeze_version
 from flawline.training.evaluation.figures import model_figures
+from flawline.training.models import RegisteredModel
 from flawline.vision.metrics.truth import image_tags
 from flawline.vision.samples import Labels
 from flawline.vision.shapes import Shape
@@ -155,7 +156,21 @@ def test_classifiers_and_masks_are_judged_by_their_own_figures(model_that, ask, 
     segmenter, detector = model_that(lambda labels: Labels(tuple(map(oval, labels.shapes)))), model_that(perfect)
     assert 0.55 < by_class(ask([segmenter]), 0, "iou")["stain"] < 0.85
     assert evaluate([segmenter, detector])["task"] == "boxes"
-    assert "other classifiers only" in ask([classifier, detector], status=400)["detail"]
+    figures = ask([segmenter])["models"][0]
+    assert figures["other_ap"]["box_ap"][-1] == pytest.approx(1)
+    assert figures["figures"]["ap"][-1]["value"] < 0.8
+
+    def largest_first(labels):
+        return Labels(tuple(replace(shape, score=0.6 + shape.width * shape.height / 1e5) for shape in labels.shapes))
+
+    detector = model_that(largest_first)
+    evaluate([classifier, detector])
+    mixed = ask([classifier, detector])
+    assert (mixed["metric"], "class of its best shape" in " ".join(mixed["notes"])) == ("f1", True)
+    assert mixed["models"][1]["parts"]["accuracy"]["value"] > 0.85
+    assert ask([classifier, detector], "images/", model=detector, outcome="correct")["images"][0]["predictions"][1]
+    listed = model_figures(RegisteredModel.objects.all())
+    assert (listed[detector].metric, listed[segmenter].box_ap["box_ap50"][0]) == ("ap50", pytest.approx(1))
 
 
 def test_reports_keep_names_as_text(project, model_that, ask):

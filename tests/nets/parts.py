@@ -45,6 +45,21 @@ def plates(count, first=0, **options):
     return [plate(seed, (["spot"], ["pit"], [])[seed % 3], **options) for seed in range(first, first + count)]
 
 
+def outlined(samples):
+    """Plates whose defects are triangles, half of their boxes."""
+
+    def cut(sample):
+        levels, shapes = decode(sample.read()) / 255, []
+        for shape in sample.labels.shapes:
+            x0, y0, x1, y1 = map(int, shape.bbox)
+            ys, xs = np.mgrid[y0:y1, x0:x1] + 0.5
+            levels[y0:y1, x0:x1] -= CONTRAST[shape.label] * ((xs - x0) / shape.width > (ys - y0) / shape.height)
+            shapes.append(Shape.through(shape.label, "polygon", [(x0, y0), (x0, y1), (x1, y1)]))
+        return replace(sample, read=encoded(levels), labels=Labels(tuple(shapes)))
+
+    return list(map(cut, samples))
+
+
 def tagged(samples):
     return [replace(sample, labels=Labels(tags=tuple(map(Tag, sample.labels.classes)))) for sample in samples]
 

@@ -189,7 +189,6 @@ def test_a_sweep_starts_whole_or_not_at_all(project, sweep):
         ({"vary": {"seed": list(range(7)), "batch": [2, 4, 8]}}, "at most 20 runs, and this one has 21"),
         ({"vary": {"rate": [0.001, -1]}}, "rate"),
         ({"vary": {"seed": [1, 1]}}, "at least two runs"),
-        ({"vary": {"recipe": ["classifier", "fast-detector"]}}, "only with other classifiers"),
         ({"vary": {"seed": []}}, "at least one value"),
         ({"preset": "metal-spots", "settings": {"colour": 1}}, "no setting 'colour'"),
         ({"preset": "metal-spots", "recipe": "classifier"}, "not both"),

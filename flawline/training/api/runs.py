@@ -18,6 +18,7 @@ from flawline.platform.roles import Action
 from flawline.training import runs, sweeps
 from flawline.training.catalogue import Catalogue, catalogue
 from flawline.training.downloads import events_zip
+from flawline.training.forecast import Forecast, forecast
 from flawline.training.models import Run, Sweep
 from flawline.training.serializers import RUNS, RunDetailSerializer, RunSummarySerializer, SweepSerializer, with_figures
 
@@ -130,6 +131,18 @@ class Sweeps(ProjectEndpoint[Project]):
         return Response(SweepSerializer(sweep).data, 202)
 
 
+class RunForecast(ProjectEndpoint[Project]):
+    needs = {"POST": Action.TRAIN}
+
+    @extend_schema(
+        summary="How long a run, sweep or preset would take, and how its anchors suit the labels. Starts nothing",
+        request=sweeps.NewSweep,
+        responses=Forecast,
+    )
+    def post(self, request: Request, id: int) -> Response:
+        return Response(forecast(self.project, sweeps.NewSweep.model_validate(request.data)))
+
+
 class SweepEndpoint(ProjectEndpoint[Sweep]):
     targets = Sweep.objects.select_related("project")
 
@@ -154,6 +167,7 @@ class CancelSweep(SweepEndpoint):
 urlpatterns = [
     path("recipes/", Recipes.as_view()),
     path("projects/<int:id>/training-defaults/", Defaults.as_view()),
+    path("projects/<int:id>/run-forecast/", RunForecast.as_view()),
     path("projects/<int:id>/runs/", Runs.as_view()),
     path("runs/<int:id>/", OneRun.as_view()),
     path("runs/<int:id>/curves/", Curves.as_view()),

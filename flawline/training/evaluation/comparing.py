@@ -76,13 +76,14 @@ def _compared(result: Result, base: Result, metric: Metric, family: int, setting
     model, card, ranking, evaluation = result.model, result.card, result.ranking, result.evaluation
     confusion, kinds = result.findings.confusion(), () if result.exam.task == "classification" else get_args(OtherAp)
     other_ap = {kind: ranking.ap[AP_KINDS.index(kind)] for kind in kinds}
+    box_ap: dict[Any, Any] = {kind: list(ap.values()) for kind, ap in evaluation.summary.get("box_ap", {}).items()}
     return ComparedModel(
         id=model.pk,
         name=model.label,
         stage=model.stage,
         imported=not model.folder,
         figures={name: figures.estimates() for name, figures in card.classes.items()},
-        other_ap={kind: [*map(plain, values), plain(known_mean(values))] for kind, values in other_ap.items()},
+        other_ap=box_ap | {kind: [*map(plain, some), plain(known_mean(some))] for kind, some in other_ap.items()},
         parts={name: rate.estimates()[0] for name, rate in card.parts.items()},
         differences=[] if result is base else card.classes[metric].minus(base.card.classes[metric], family),
         part_differences={

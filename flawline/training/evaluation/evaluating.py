@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import cycle
 from typing import Any
@@ -63,12 +64,13 @@ class Examiner:
             matches = self._match(exam)
             ranking = Ranking.of(matches, exam.resampling)
             card = Scorecard.of(matches, ranking, exam.resampling, np.zeros(matches.classes))
+            boxes = self._match(replace(exam, task="boxes")) if exam.task == "masks" else None
             row = Evaluation(
                 model=self.model,
                 exam=exam.key,
                 version=exam.version,
                 split=exam.split,
-                summary=summarise(exam, card, speed).model_dump(mode="json"),
+                summary=summarise(self.model, exam, card, speed, boxes).model_dump(mode="json"),
                 matches=matches.to_bytes(),
                 ranking=ranking.to_bytes(),
                 **speed,
@@ -83,7 +85,7 @@ class Examiner:
             found = {}
             for done, digest in enumerate(digests[start : start + BATCH], start):
                 self.job.progress(done, len(digests), f"Running {self.model.label} on {exam.split}")
-                floor = 0.0 if exam.task == "classification" else LOWEST_SCORE
+                floor = 0.0 if self.model.task == "classification" else LOWEST_SCORE
                 found[digest] = without_tail(self.predictor.predict(decode(read_file(digest)), floor))
             rows = rows_for(self.model, found)
             with self.job.transaction():

@@ -95,10 +95,9 @@ class Exam:
 
 
 def task_of(models: Sequence[RegisteredModel]) -> Task:
+    """The most that all of the models say: a mask has a box, and the best box gives the image a class."""
     tasks = {_TASKS[model.task] for model in models}
-    if len(tasks) > 1 and "classification" in tasks:
-        raise UserError("A classifier does not say where a defect is, so compare it with other classifiers only.")
-    return tasks.pop() if len(tasks) == 1 else "boxes"
+    return "classification" if "classification" in tasks else "boxes" if "boxes" in tasks else "masks"
 
 
 def items_of(version: Version, split: Split) -> list[Item]:

@@ -1,13 +1,16 @@
 """A model's headline figures, for lists of models. To tell whether two models differ, use `comparing`."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel, Field
 
-from flawline.training.evaluation.exam import Exam
+from flawline.training.evaluation.exam import Exam, task_of
+from flawline.training.evaluation.wire import BoxAp
 from flawline.training.models import Evaluation, RegisteredModel
 from flawline.vision.metrics.intervals import Estimate
+from flawline.vision.metrics.matches import Matches, known_mean, plain
+from flawline.vision.metrics.precision import AP_RULES, average_precision
 from flawline.vision.metrics.scorecard import METRICS, Metric, Scorecard
 from flawline.vision.samples import Split
 
@@ -19,10 +22,16 @@ class ModelFigures(BaseModel):
     metric: Metric = Field(description="AP50, or for a classifier the F1 of its top answers.")
     mean: Estimate
     classes: dict[int, Estimate] = Field(description="By class id.")
+    box_ap: dict[BoxAp, dict[int, float | None]] = Field(
+        default={}, description="Beside figures of masks, those of their boxes. By class id, and under 0 their mean."
+    )
+    simplified: bool = Field(default=False, description="It was judged as a simpler kind of model, to be compared.")
     latency_ms: float | None
 
 
-def summarise(exam: Exam, card: Scorecard, speed: Mapping[str, Any]) -> ModelFigures:
+def summarise(
+    model: RegisteredModel, exam: Exam, card: Scorecard, speed: Mapping[str, Any], boxes: Matches | None
+) -> ModelFigures:
     metric = METRICS[exam.task][0]
     *classes, mean = card.classes[metric].estimates()
     return ModelFigures(
@@ -32,15 +41,26 @@ def summarise(exam: Exam, card: Scorecard, speed: Mapping[str, Any]) -> ModelFig
         metric=metric,
         mean=mean,
         classes={row.pk: estimate for row, estimate in zip(exam.classes, classes, strict=True)},
+        box_ap=_box_ap(exam, boxes) if boxes else {},
+        simplified=exam.task != task_of([model]),
         latency_ms=speed.get("latency_ms"),
     )
+
+
+def _box_ap(exam: Exam, boxes: Matches) -> dict[BoxAp, dict[int, float | None]]:
+    ids = [*(row.pk for row in exam.classes), 0]
+    figures = {kind: average_precision(boxes, AP_RULES[kind.removeprefix("box_")]) for kind in get_args(BoxAp)}
+    return {kind: dict(zip(ids, map(plain, [*ap, known_mean(ap)]), strict=True)) for kind, ap in figures.items()}
 
 
 def model_figures(models: Iterable[RegisteredModel]) -> dict[int, ModelFigures]:
     """By model id: from its fullest evaluation on its own version's test split, else from the nearest to that."""
     rows = Evaluation.objects.filter(model__in=[model.pk for model in models])
-    ranked = sorted(
-        rows.values_list("model", "model__version", "version", "pk", "summary"),
-        key=lambda row: (row[1] == row[2], row[4]["split"] == "test", row[4]["version"], row[4]["images"], row[3]),
-    )
+
+    def rank(own_version: int, version: int, pk: int, summary: dict[str, Any]) -> tuple[Any, ...]:
+        kind = not summary.get("simplified"), own_version == version, summary["split"] == "test"
+        return *kind, summary["version"], summary["images"], pk
+
+    columns = rows.values_list("model", "model__version", "version", "pk", "summary")
+    ranked = sorted(columns, key=lambda row: rank(*row[1:]))
     return {model: ModelFigures(**summary) for model, summary in {row[0]: row[4] for row in ranked}.items()}

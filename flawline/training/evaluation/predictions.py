@@ -9,7 +9,7 @@ import orjson
 from flawline.training.evaluation.exam import Exam, Item
 from flawline.training.models import Prediction, RegisteredModel
 from flawline.vision.metrics.renaming import renamed
-from flawline.vision.samples import Labels
+from flawline.vision.samples import Labels, Tag
 from flawline.vision.shapes import Shape
 
 BATCH = 200  # images
@@ -35,7 +35,14 @@ def load_predictions(model: RegisteredModel, exam: Exam, items: Sequence[Item]) 
     rows = model.predictions.filter(digest__in=[item.digest for item in items])
     packed = dict(rows.values_list("digest", "labels"))
     names = {own: row.name for own, row in exam.classes_of(model).items()}
-    return [renamed(_unpacked(packed[item.digest]), names) for item in items]
+    found = [renamed(_unpacked(packed[item.digest]), names) for item in items]
+    return list(map(_as_tag, found)) if exam.task == "classification" != model.task else found
+
+
+def _as_tag(labels: Labels) -> Labels:
+    """Beside a classifier, a detector answers with the class and score of its best shape."""
+    best = max(labels.shapes, key=lambda shape: shape.score or 0, default=None)
+    return Labels(tags=(Tag(best.label, best.score),) if best else ())
 
 
 def _unpacked(data: bytes | memoryview) -> Labels:

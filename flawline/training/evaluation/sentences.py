@@ -126,10 +126,31 @@ def notes(models: Sequence[RegisteredModel], exam: Exam) -> list[str]:
         said.append(f"It is not known which images {names} learnt from. Figures on those would be too good.")
     if exam.task == "boxes" and any(model.task == "segmentation" for model in models):
         said.append("Not all of the models draw masks, so all are judged by their boxes.")
+    if exam.task == "classification" and any(model.task != "classification" for model in models):
+        said.append(
+            "Some of the models are classifiers, so a detector is judged by the class of its best shape. "
+            "Compare the detectors alone for AP."
+        )
+    if exam.task == "masks":
+        said.append("The figures are of masks, except for box AP.")
     for model in models:
+        said += _stand_ins(model)
         known = set(exam.classes_of(model).values())
         if unknown := [row.name for row in exam.classes if row not in known]:
             said.append(f"{model.label} does not know {_listed(unknown)}, so it misses every example.")
+    return said
+
+
+def _stand_ins(model: RegisteredModel) -> list[str]:
+    """A preset names its runs by what it asks for, which a run may not have got."""
+    said = []
+    match model.origin:
+        case {"settings": {"backbone": str(wanted), "stand_in": str(other)}, "chosen": {"backbone": str(got)}}:
+            if got.startswith(other) and not got.startswith(wanted):
+                said.append(f"{model.label} is built on {got}, since the weights of {wanted} could not be had.")
+    match model.origin:
+        case {"chosen": {"pretraining": "imagenet"}}:
+            said.append(f"{model.label} started from ImageNet weights, since COCO's could not be had.")
     return said
 
 

@@ -1,6 +1,6 @@
 """A comparison as the API, the command and the reports get it. Figures run from 0 to 1; null is "no data"."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -10,6 +10,8 @@ from flawline.vision.metrics.matches import Task
 from flawline.vision.metrics.precision import AP_RULES, OtherAp
 from flawline.vision.metrics.scorecard import Metric
 from flawline.vision.samples import Split
+
+BoxAp = Literal["box_ap50", "box_ap"]  # of a model that is judged by its masks
 
 _BY_CLASS = Field(description="Each list has one entry for each class, then one for their mean.")
 
@@ -21,6 +23,8 @@ TITLES = {
     "recall": "recall",
     "f1": "F1",
     "iou": "mask IoU",
+    "box_ap50": "box AP50",
+    "box_ap": "box AP50-95",
     "voc": "VOC2007 AP",
     "escapes": "escapes",
     "false_rejects": "false rejects",
@@ -42,7 +46,7 @@ class ComparedModel(BaseModel):
     stage: str
     imported: bool
     figures: Annotated[dict[Metric, list[Estimate]], _BY_CLASS]
-    other_ap: Annotated[dict[OtherAp, list[float | None]], _BY_CLASS]
+    other_ap: Annotated[dict[OtherAp | BoxAp, list[float | None]], _BY_CLASS]
     parts: dict[PartMetric, Estimate]
     differences: list[Difference] = Field(description="From the baseline, in the chosen metric; none for itself.")
     part_differences: dict[PartMetric, Difference]

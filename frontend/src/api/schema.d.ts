@@ -1922,6 +1922,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/run-forecast/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * How long a run, sweep or preset would take, and how its anchors suit the labels. Starts nothing
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_run_forecast_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/runs/": {
         parameters: {
             query?: never;
@@ -2621,6 +2643,57 @@ export interface components {
             last_login?: string | null;
             /** @description The projects that have no other owner. */
             readonly sole_owner_of: string[];
+        };
+        /** AnchorCoverage */
+        AnchorCoverage: {
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "fitted" | "stock" | "given";
+            /** Sizes */
+            sizes: [
+                number,
+                number
+            ][];
+            /**
+             * Covered
+             * @description The share of labels that an anchor centred on them would overlap enough.
+             */
+            covered: number;
+        };
+        /**
+         * AnchorForecast
+         * @description Widths and heights are in the network's pixels.
+         */
+        AnchorForecast: {
+            /** Run */
+            run: string;
+            /**
+             * Scale
+             * @description From the images' pixels to the network's.
+             */
+            scale: number;
+            /**
+             * Iou
+             * @description From which an anchor covers a label.
+             */
+            iou: number;
+            /**
+             * Labels
+             * @description Some of those in train.
+             */
+            labels: [
+                number,
+                number
+            ][];
+            /** Sets */
+            sets: components["schemas"]["AnchorCoverage"][];
+            /**
+             * Used
+             * @enum {string}
+             */
+            used: "fitted" | "stock" | "given";
         };
         Answer: {
             readonly id: number;
@@ -3436,6 +3509,26 @@ export interface components {
              */
             chance?: number;
         };
+        /** Forecast */
+        Forecast: {
+            /**
+             * Seconds
+             * @description For all runs, one after another.
+             */
+            seconds: number;
+            /**
+             * Measured
+             * @description Whether the speed is that of earlier runs, or only assumed.
+             */
+            measured: boolean;
+            /** Runs */
+            runs: components["schemas"]["RunForecast"][];
+            /**
+             * Anchors
+             * @description For each run whose anchors differ from those before it.
+             */
+            anchors: components["schemas"]["AnchorForecast"][];
+        };
         /** FormatList */
         FormatList: {
             /** Results */
@@ -4083,6 +4176,22 @@ export interface components {
             classes: {
                 [key: string]: components["schemas"]["Estimate"];
             };
+            /**
+             * Box Ap
+             * @description Beside figures of masks, those of their boxes. By class id, and under 0 their mean.
+             * @default {}
+             */
+            box_ap?: {
+                [key: string]: {
+                    [key: string]: number | null;
+                };
+            };
+            /**
+             * Simplified
+             * @description It was judged as a simpler kind of model, to be compared.
+             * @default false
+             */
+            simplified?: boolean;
             /** Latency Ms */
             latency_ms: number | null;
         };
@@ -5158,6 +5267,25 @@ export interface components {
             /** @description Post this to start the same run again. */
             readonly repetition: components["schemas"]["NewRun"];
             readonly command: string;
+        };
+        /** RunForecast */
+        RunForecast: {
+            /** Name */
+            name: string;
+            /** Recipe */
+            recipe: string;
+            /** Backbone */
+            backbone: string;
+            /**
+             * Seconds
+             * @description With start-up and evaluation.
+             */
+            seconds: number;
+            /**
+             * Epochs
+             * @description How many it would get through; null if it has no epochs.
+             */
+            epochs: number | null;
         };
         RunSummary: {
             readonly id: number;
@@ -8475,6 +8603,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TeamProgress"];
+                };
+            };
+        };
+    };
+    projects_run_forecast_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewSweepRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forecast"];
                 };
             };
         };

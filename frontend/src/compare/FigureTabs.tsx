@@ -101,6 +101,7 @@ function Sizes({ comparison }: Props) {
     ),
   });
   const rows = entries(words.sizes).map(([size, about]) => row(about, `${ap}_${size}`, size));
+  const boxes = comparison.task === "masks" ? entries(words.boxAp).map(([kind, about]) => row(about, kind)) : [];
   const choice = (
     <Select
       aria-label={words.thresholds.scope}
@@ -112,7 +113,7 @@ function Sizes({ comparison }: Props) {
   );
   return (
     <Panel title={words.bySize(words.metrics[ap].name)} actions={choice}>
-      <ModelTable comparison={comparison} rows={[...rows, row(words.voc, "voc")]} />
+      <ModelTable comparison={comparison} rows={[...rows, row(words.voc, "voc"), ...boxes]} />
     </Panel>
   );
 }

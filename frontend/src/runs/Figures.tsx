@@ -15,7 +15,7 @@ export const points = (value?: number | null) =>
     ? words.noData
     : (100 * value).toLocaleString(undefined, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
-export const metricName = ({ metric }: Figures) => words.metrics[metric] ?? metric;
+export const metricName = ({ metric, box_ap }: Figures) => (box_ap?.box_ap50 ? words.maskAp : (words.metrics[metric] ?? metric));
 
 export const basis = (figures: Figures) =>
   words.basis(metricName(figures), figures.images, figures.split, figures.version);
@@ -51,19 +51,25 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
     ...useClasses().map(({ id, name, colour }) => ({ id, name, colour, estimate: figures.classes[id] })),
     { id: 0, name: words.mean, colour: undefined, estimate: figures.mean },
   ];
+  const boxes = figures.box_ap?.box_ap50;
   const search = { models: [model], version: figures.version, split: figures.split };
   return (
     <Table verticalSpacing={6} layout="fixed">
       <Table.Thead>
         <Table.Tr>
           <Table.Th w="30%">{words.class}</Table.Th>
-          <Table.Th w={76} ta="right">
+          <Table.Th w={boxes ? 100 : 76} ta="right">
             {metricName(figures)}
           </Table.Th>
           <Table.Td />
           <Table.Th w={112} ta="right">
             {words.interval}
           </Table.Th>
+          {boxes && (
+            <Table.Th w={90} ta="right">
+              {words.boxAp}
+            </Table.Th>
+          )}
         </Table.Tr>
       </Table.Thead>
       <Table.Tbody>
@@ -83,6 +89,7 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
             <Table.Td ta="right" c="dimmed" fw={400}>
               {estimate?.low != null && words.range(points(estimate.low), points(estimate.high))}
             </Table.Td>
+            {boxes && <Table.Td ta="right">{points(boxes[id])}</Table.Td>}
           </Table.Tr>
         ))}
       </Table.Tbody>

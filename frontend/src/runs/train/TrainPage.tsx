@@ -1,5 +1,6 @@
 import { Button, Group, Paper, SegmentedControl, SimpleGrid, Stack, Text } from "@mantine/core";
 import { IconPlayerPlay, IconTags } from "@tabler/icons-react";
+import { lazy, Suspense } from "react";
 import { api, at } from "@/api/client";
 import { useProject } from "@/app/session";
 import { useDraft } from "@/augment/steps";
@@ -13,8 +14,12 @@ import { fieldsOf, useCatalogue } from "../catalogue";
 import { trainRoute } from "../routes";
 import { Choices } from "./Choices";
 import { Folds } from "./Folds";
+import { useForecast } from "./forecast";
+import { RunTimes } from "./RunTimes";
 import { Sources } from "./Sources";
 import { runCount, SweepFields } from "./SweepFields";
+
+const Anchors = lazy(() => import("./Anchors"));
 
 const words = text.runs.train;
 const BUDGETS = ["minutes", "epochs"];
@@ -40,7 +45,8 @@ export default function TrainPage() {
   const fields = fieldsOf(recipe);
   const canStart = !preset && !!recipe?.can_start_from_model;
   // What was typed for another recipe stays in the form, but is not sent.
-  const applies = (key: string) => (preset ? BUDGETS.includes(key) : key in fields);
+  const ofPreset = [...BUDGETS, ...(preset?.runs[0]?.settings.schedule === "step" ? ["decay_epochs"] : [])];
+  const applies = (key: string) => (preset ? ofPreset.includes(key) : key in fields);
   const vary = Object.fromEntries(
     Object.entries(form.vary ?? {}).filter(
       ([key, values]) => values.length && (key === "seed" || (!preset && (key === "recipe" || applies(key)))),
@@ -49,20 +55,24 @@ export default function TrainPage() {
   const schema = { properties: Object.fromEntries(Object.entries(fields).filter(([key]) => !(key in vary))) };
   const runs = (preset?.runs.length ?? 1) * runCount(vary);
 
+  const body = {
+    recipe: preset ? null : recipe?.name,
+    settings: Object.fromEntries(Object.entries(form.settings ?? {}).filter(([key]) => applies(key))),
+    name: form.name,
+    version: form.version,
+    approved_only: form.approved,
+    start_from: canStart ? form.from : null,
+  };
+  const sweepBody = { ...body, preset: preset?.name, vary };
+  const tooFew = !!defaults.refusal && !form.version;
+  const { data: forecast, error: obstacle } = useForecast(sweepBody, !tooFew);
+
   function start() {
-    const body = {
-      recipe: preset ? null : recipe?.name,
-      settings: Object.fromEntries(Object.entries(form.settings ?? {}).filter(([key]) => applies(key))),
-      name: form.name,
-      version: form.version,
-      approved_only: form.approved,
-      start_from: canStart ? form.from : null,
-    };
     if (mode === "single") run.mutate({ ...at(project.id), body });
-    else sweep.mutate({ ...at(project.id), body: { ...body, preset: preset?.name, vary } });
+    else sweep.mutate({ ...at(project.id), body: sweepBody });
   }
 
-  if (defaults.refusal && !form.version) {
+  if (tooFew) {
     return (
       <Page title={words.title}>
         <EmptyState icon={IconTags} title={words.tooFew} hint={defaults.refusal}>
@@ -134,13 +144,20 @@ export default function TrainPage() {
           onChange={(settings) => change({ settings })}
         />
       )}
+      {mode !== "single" && forecast && <RunTimes runs={forecast.runs} />}
+      <Suspense>{!!forecast?.anchors.length && <Anchors forecasts={forecast.anchors} />}</Suspense>
       <Paper withBorder p="md" pos="sticky" bottom={0} style={{ zIndex: 5 }}>
         <Stack gap="xs">
           <Refusal error={started.error} />
           <Group justify="space-between">
-            <Text size="sm" c={runs > defaults.most_sweep_runs ? "red" : "dimmed"} flex={1}>
-              {mode === "single" ? words.then : words.runsOf(runs, defaults.most_sweep_runs)}
-            </Text>
+            <Stack gap={0} flex={1}>
+              <Text size="sm" fw={obstacle ? undefined : 600} c={obstacle ? "red" : undefined} mih="1lh" role="status">
+                {forecast ? words.forecast.total(forecast) : !started.error && obstacle?.message}
+              </Text>
+              <Text size="sm" c={runs > defaults.most_sweep_runs ? "red" : "dimmed"}>
+                {mode === "single" ? words.then : words.runsOf(runs, defaults.most_sweep_runs)}
+              </Text>
+            </Stack>
             <Button leftSection={<IconPlayerPlay size={16} />} loading={started.isPending} onClick={start}>
               {words.start[mode]}
             </Button>

@@ -67,6 +67,10 @@ export const compare = {
     medium: { name: "Medium defects", hint: "Up to 96 × 96 pixels" },
     large: { name: "Large defects", hint: "Above 96 × 96 pixels" },
   },
+  boxAp: {
+    box_ap50: { name: "Box AP50", hint: "Of the boxes around the masks" },
+    box_ap: { name: "Box AP50-95", hint: "Of the boxes around the masks" },
+  },
   voc: { name: "VOC2007 AP", hint: "11 points, as in older papers" },
   bySize: (metric: string) => `${metric} by defect size, and as in papers`,
   costs: {

@@ -2,6 +2,16 @@ import { count, counted } from "../format";
 
 const version = (number: number) => `Version ${number}`;
 
+const rounded = (value: number) => value.toLocaleString(undefined, { maximumSignificantDigits: value < 1 ? 1 : 2 });
+
+function roughly(seconds: number) {
+  if (seconds > 2 * 86_400) return `${rounded(seconds / 86_400)} days`;
+  if (seconds > 5400) return `${rounded(seconds / 3600)} hours`;
+  return counted(Math.max(1, Math.round(seconds / 60)), "minute");
+}
+
+type Forecast = { seconds: number; measured: boolean; runs: { epochs: number | null }[] };
+
 const train = {
   title: "Train",
   newRun: "New run",
@@ -39,6 +49,33 @@ const train = {
     add: "Vary another setting",
     remove: "Do not vary this",
   },
+  forecast: {
+    title: "Runs",
+    hint: "Minutes or epochs, if you give them, apply to each run.",
+    columns: ["Run", "Recipe", "Backbone", "Epochs", "Time"],
+    roughly,
+    epochs: rounded,
+    total: ({ seconds, measured, runs: [first, ...others] }: Forecast) =>
+      `About ${roughly(seconds)}${first?.epochs && !others.length ? ` for ${rounded(first.epochs)} epochs` : ""}, ${
+        measured ? "going by earlier runs" : "if this processor is a typical one"
+      }.`,
+  },
+  anchors: {
+    title: "Label sizes against anchors",
+    hint: (scale: number) =>
+      `The detector stretches anchors into boxes. Its network sees the images at ${rounded(scale)} times their size.`,
+    run: "Anchors of",
+    width: "Width, in the network's pixels",
+    height: "Height",
+    labels: "Train labels",
+    sets: { fitted: "Fitted anchors", stock: "Stock anchors", given: "Given anchors" },
+    used: "In use",
+    cover: (share: string) => `cover ${share} of the labels`,
+    point: ({ seriesName, value }: { seriesName: string; value: number[] }) =>
+      `${seriesName}: ${value.map(Math.round).join(" × ")}`,
+    meaning: (iou: number) =>
+      `A label is covered if an anchor centred on it overlaps it by an IoU of ${iou} or more. Any other label is learnt only through the least bad anchor, and is found less often.`,
+  },
   then: "The model is evaluated and registered when the run ends. You can leave the page meanwhile.",
   runsOf: (runs: number, most: number) =>
     `${counted(runs, "run")}, ending on their comparison. A sweep takes up to ${most}.`,
@@ -61,6 +98,7 @@ const run = {
       val_loss: "Val",
       map50: "mAP50",
       map: "mAP50-95",
+      mask_map50: "Mask mAP50",
       accuracy: "Accuracy",
     } as Record<string, string>,
     notYet: "Nothing has been measured yet.",
@@ -214,6 +252,8 @@ export const runs = {
     interval: "95% interval",
     range: (low: string, high: string) => `${low} to ${high}`,
     metrics: { ap50: "AP50", f1: "F1" } as Record<string, string>,
+    maskAp: "Mask AP50",
+    boxAp: "Box AP50",
     on: (split: string) => `on ${split}`,
     basis: (metric: string, images: number, split: string, number: number) =>
       `${metric} on ${counted(images, `${split} image`)} of version ${number}.`,

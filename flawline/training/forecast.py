@@ -1,0 +1,152 @@
+"""What a run or a sweep would do, before it starts: how long it would take, and its anchors. Nothing is stored."""
+
+import math
+from collections.abc import Sequence
+from statistics import median
+from typing import Any
+
+import psutil
+from pydantic import BaseModel, Field
+
+from flawline.annotations.class_map import ClassMap
+from flawline.annotations.models import Image
+from flawline.annotations.samples import image_entries, version_entries
+from flawline.annotations.versions import find_version
+from flawline.errors import UserError
+from flawline.platform.models import Project
+from flawline.recipes import Settings
+from flawline.recipes.checks import NO_SHAPES
+from flawline.recipes.cost import CORE_SPEED, Cost, budget_of, cost_of
+from flawline.recipes.layout import AnchorSet, Layout
+from flawline.training.model_files import local_folder
+from flawline.training.models import Run
+from flawline.training.runs import checked_plan, start_model
+from flawline.training.sweeps import NewSweep, plans_for
+from flawline.vision.model_folder import read_card
+from flawline.vision.samples import Sample
+
+_MOST_IMAGES, _MOST_DOTS = 2000, 1500
+_UNSPLIT_IN_TRAIN = 0.8
+_START_SECONDS = 10  # to load torch and the weights, and to export
+_RECENT_RUNS, _SHORTEST_TIMED_SECONDS = 20, 10
+
+
+class RunForecast(BaseModel):
+    name: str
+    recipe: str
+    backbone: str
+    seconds: float = Field(description="With start-up and evaluation.")
+    epochs: float | None = Field(description="How many it would get through; null if it has no epochs.")
+
+
+class AnchorCoverage(BaseModel):
+    name: AnchorSet
+    sizes: list[tuple[float, float]]
+    covered: float = Field(description="The share of labels that an anchor centred on them would overlap enough.")
+
+
+class AnchorForecast(BaseModel):
+    """Widths and heights are in the network's pixels."""
+
+    run: str
+    scale: float = Field(description="From the images' pixels to the network's.")
+    iou: float = Field(description="From which an anchor covers a label.")
+    labels: list[tuple[float, float]] = Field(description="Some of those in train.")
+    sets: list[AnchorCoverage]
+    used: AnchorSet
+
+
+class Forecast(BaseModel):
+    seconds: float = Field(description="For all runs, one after another.")
+    measured: bool = Field(description="Whether the speed is that of earlier runs, or only assumed.")
+    runs: list[RunForecast]
+    anchors: list[AnchorForecast] = Field(description="For each run whose anchors differ from those before it.")
+
+
+def forecast(project: Project, request: NewSweep) -> Forecast:
+    start = start_model(project, request)
+    plans = [checked_plan(plan, start) for plan in plans_for(project, request)]
+    train, train_images, other_images = _some_train_images(project, request)
+    history, runs, anchors = _timed_runs(), [], list[AnchorForecast]()
+    backbone = read_card(local_folder(start)).backbone if start else None
+    for plan in plans:
+        if plan.recipe.task != "classification" and not any(sample.labels and sample.labels.shapes for sample in train):
+            raise UserError(NO_SHAPES)
+        settings = plan.recipe.parse(plan.settings)
+        cost = cost_of(train, settings, bool(history) and history[0]["gpu"], backbone)
+        speed = _speed(history, cost)
+        draws, most_seconds = budget_of(settings, train_images, cost.batch)
+        seconds = min(most_seconds, cost.work(train_images, draws) / speed)
+        if cost.learning:
+            draws = min(draws, max(0, seconds * speed - cost.once * train_images) / cost.learning)
+        runs.append(
+            RunForecast(
+                name=plan.name,
+                recipe=plan.recipe.name,
+                backbone=cost.backbone,
+                seconds=_START_SECONDS + seconds + other_images * cost.predicting / min(speed, _assumed_speed()),
+                epochs=draws / train_images if cost.learning else None,
+            )
+        )
+        if cost.layout:
+            drawn = _anchors(plan.name, cost.layout)
+            anchors += [] if any((one.sets, one.used) == (drawn.sets, drawn.used) for one in anchors) else [drawn]
+    return Forecast(seconds=sum(run.seconds for run in runs), measured=bool(history), runs=runs, anchors=anchors)
+
+
+def timing(train: Sequence[Sample], settings: Settings, facts: Any, seconds: float) -> dict[str, Any] | None:
+    """What later forecasts learn from a finished run. `settings` include those that were chosen for it."""
+    if seconds < _SHORTEST_TIMED_SECONDS or "gpu" not in facts:
+        return None
+    cost = cost_of(train[:: math.ceil(len(train) / _MOST_IMAGES)], settings, facts["gpu"])
+    speed = cost.work(len(train), facts["steps"] * cost.batch) / seconds
+    return {"speed": round(speed, 2), "backbone": cost.backbone, "gpu": facts["gpu"]}
+
+
+def _timed_runs() -> list[dict[str, Any]]:
+    """The latest of all projects, since they share the workers."""
+    origins = Run.objects.filter(model__isnull=False).order_by("-id").values_list("model__origin", flat=True)
+    timed = [origin["timing"] for origin in origins[:_RECENT_RUNS] if origin.get("timing")]
+    return [run for run in timed if run["gpu"] == timed[0]["gpu"]]
+
+
+def _speed(history: list[dict[str, Any]], cost: Cost) -> float:
+    alike = [run for run in history if run["backbone"] == cost.backbone] or history
+    return median(run["speed"] for run in alike[:5]) if alike else _assumed_speed()
+
+
+def _assumed_speed() -> float:
+    return CORE_SPEED * (psutil.cpu_count(logical=False) or 1) ** 0.7
+
+
+def _some_train_images(project: Project, request: NewSweep) -> tuple[list[Sample], int, int]:
+    """A spread of the images that would train; how many there would be; and how many would be evaluated."""
+    if request.version:
+        version = find_version(project, request.version)
+        ids = version.items.filter(split="train").order_by("id").values_list("id", flat=True)
+        entries = version_entries(version, "train", only=_spread(list(ids)))
+        count, others = len(ids), version.items.exclude(split="train").count()
+    else:
+        images = project.images.live().filter(labelled=True)
+        images = images.filter(review=Image.Review.APPROVED) if request.approved_only else images
+        rows = images.exclude(split__in=("val", "test")).order_by("id").values_list("id", "split")
+        entries = image_entries(project.images.filter(pk__in=_spread([pk for pk, _ in rows])), ClassMap.of(project))
+        count = round(sum(1 if split else _UNSPLIT_IN_TRAIN for _, split in rows))
+        others = images.count() - count
+    if not count:
+        raise UserError("There are no labelled images to train on.")
+    return [entry.sample for entry in entries], count, others
+
+
+def _spread(ids: list[int]) -> list[int]:
+    return ids[:: max(1, math.ceil(len(ids) / _MOST_IMAGES))]
+
+
+def _anchors(name: str, layout: Layout) -> AnchorForecast:
+    sets = [
+        AnchorCoverage(name=kind, sizes=sizes.round(1).tolist(), covered=layout.coverage(kind))
+        for kind, sizes in layout.anchor_sets.items()
+    ]
+    dots = layout.labels[:: math.ceil(len(layout.labels) / _MOST_DOTS)].round(1).tolist()
+    iou = layout.method.positive_iou
+    return AnchorForecast(run=name, scale=layout.plan.scale, iou=iou, labels=dots, sets=sets, used=layout.used)

@@ -1,0 +1,52 @@
+import pytest
+
+from flawline.annotations.versions import freeze_version
+from flawline.recipes import PRESETS
+from flawline.training import forecast
+from tests.runs.conftest import DETECTOR, refusal
+
+
+@pytest.fixture
+def ask(api, project, start):
+    return lambda **body: api.post(f"/api/projects/{project.pk}/run-forecast/", body)
+
+
+def test_a_forecast_follows_the_budget_and_stores_nothing(project, ask):
+    timed = ask(recipe="faster-rcnn", settings={"minutes": 5}).json()
+    assert 300 < timed["seconds"] < 330
+    short, long = (ask(recipe="ssd", settings={"epochs": epochs}).json() for epochs in (1000, 2000))
+    assert (short["runs"][0]["epochs"], long["seconds"] / short["seconds"]) == pytest.approx((1000, 2), rel=0.1)
+    heavy = ask(recipe="ssd", settings={"epochs": 1000, "heads": "published"}).json()
+    assert heavy["seconds"] > 10 * short["seconds"]
+    assert (timed["measured"], project.versions.count(), project.jobs.count()) == (False, 0, 0)
+
+
+def test_a_forecast_shows_the_anchors(project, ask):
+    body = {"recipe": "faster-rcnn", "settings": {"fpn": False}, "version": freeze_version(project).number}
+    (anchors,) = ask(**body).json()["anchors"]
+    fitted, stock = anchors["sets"]
+    assert (anchors["used"], stock["covered"], len(stock["sizes"])) == ("fitted", 0, 9)
+    assert fitted["covered"] > 0.8
+    assert anchors["labels"]
+    assert ask().json()["anchors"] == []
+    assert "anchor_sizes" in refusal(ask(recipe="ssd", settings={"anchor_sizes": "big"}))
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_can_be_forecast_and_queued(api, project, ask, preset):
+    names = [run.name for run in PRESETS[preset].runs]
+    assert [run["name"] for run in ask(preset=preset, settings={"image_size": 256}).json()["runs"]] == names
+    queued = api.post(f"/api/projects/{project.pk}/sweeps/", {"preset": preset}).json()
+    assert [run["name"] for run in queued["runs"]] == names
+
+
+def test_a_finished_run_sets_the_speed_and_lends_its_layers(ask, train, monkeypatch):
+    monkeypatch.setattr(forecast, "_SHORTEST_TIMED_SECONDS", 0)
+    model = train(recipe="faster-rcnn", settings=DETECTOR["settings"] | {"fpn": False})
+    model.origin["timing"]["speed"] /= 1000
+    before = ask(settings={"epochs": 100}).json()
+    model.save()
+    after = ask(start_from=model.pk, settings={"epochs": 100}).json()
+    assert before["measured"]
+    assert after["seconds"] > 10 * before["seconds"]
+    assert (after["runs"][0]["recipe"], len(after["anchors"][0]["sets"][1]["sizes"])) == ("faster-rcnn", 9)
