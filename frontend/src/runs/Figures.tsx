@@ -15,7 +15,8 @@ export const points = (value?: number | null) =>
     ? words.noData
     : (100 * value).toLocaleString(undefined, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
-export const metricName = ({ metric, box_ap }: Figures) => (box_ap?.box_ap50 ? words.maskAp : (words.metrics[metric] ?? metric));
+export const metricName = ({ metric, box_ap }: Figures) =>
+  box_ap?.box_ap50 ? words.maskAp : (words.metrics[metric] ?? metric);
 
 export const basis = (figures: Figures) =>
   words.basis(metricName(figures), figures.images, figures.split, figures.version);

@@ -1,7 +1,7 @@
 import { Button, Group, Paper, SegmentedControl, SimpleGrid, Stack, Text } from "@mantine/core";
 import { IconPlayerPlay, IconTags } from "@tabler/icons-react";
 import { lazy, Suspense } from "react";
-import { api, at } from "@/api/client";
+import { api, at, messageOf } from "@/api/client";
 import { useProject } from "@/app/session";
 import { useDraft } from "@/augment/steps";
 import { EmptyState } from "@/components/EmptyState";
@@ -152,7 +152,7 @@ export default function TrainPage() {
           <Group justify="space-between">
             <Stack gap={0} flex={1}>
               <Text size="sm" fw={obstacle ? undefined : 600} c={obstacle ? "red" : undefined} mih="1lh" role="status">
-                {forecast ? words.forecast.total(forecast) : !started.error && obstacle?.message}
+                {forecast ? words.forecast.total(forecast) : !started.error && obstacle && messageOf(obstacle)}
               </Text>
               <Text size="sm" c={runs > defaults.most_sweep_runs ? "red" : "dimmed"}>
                 {mode === "single" ? words.then : words.runsOf(runs, defaults.most_sweep_runs)}
