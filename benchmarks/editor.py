@@ -19,6 +19,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import Browser, sync_playwright
 
+import tests.conftest  # noqa: F401 (sets Django up on a throwaway data folder, which the helpers need)
 from flawline.vision.raster import mask_from_bitmap
 from tests.support.browser import launch, new_context
 from tests.support.editor import EditorPage, encoded, image_ids, save_shapes

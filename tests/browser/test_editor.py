@@ -233,6 +233,7 @@ def test_the_brush_works_far_down_a_tiled_image(editor, page):
     edge = (200.05, 18_970.5)
     outlined = editor.colour_at(edge)
     page.keyboard.down("h")
-    assert editor.colour_at(edge) != outlined and len(set(editor.colour_at(edge))) == 1
+    assert editor.colour_at(edge) != outlined
+    assert len(set(editor.colour_at(edge))) == 1
     page.keyboard.up("h")
     assert editor.colour_at(edge) == outlined

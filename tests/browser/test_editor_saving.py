@@ -117,6 +117,19 @@ def test_a_class_merged_meanwhile_is_followed_and_told(site, page, image):
     ]
 
 
+def test_a_shape_of_a_deleted_class_is_kept_until_it_gets_another(site, page, image):
+    gone = add_class(site, "gone")
+    editor = EditorPage(page).open(site.project, image)
+    editor.press("2")
+    site.call("DELETE", f"/api/classes/{gone}/")
+    draw(editor, FIRST)
+    expect(page.get_by_text("are not saved")).to_be_visible()
+    expect(page.get_by_label("Tag the whole image as gone")).to_have_count(0)
+    editor.press("1")
+    editor.saved()
+    assert boxes(site, image) == [FIRST]
+
+
 def test_a_manager_only_looks(site, open_page, image):
     site.run("user", "add", "manager", "--password-stdin", stdin=PASSWORD)
     site.call("POST", f"/api/projects/{site.project}/members/", {"name": "manager", "role": "manager"})

@@ -8,7 +8,8 @@ import { EditorContext } from "./components/context";
 import { Cover } from "./components/Cover";
 import { Dialogs } from "./components/Dialogs";
 import { Header } from "./components/Header";
-import { Notices } from "./components/Notices";
+import { Hint } from "./components/Hint";
+import { News } from "./components/News";
 import { Review } from "./components/Review";
 import { ShapeList } from "./components/ShapeList";
 import { StatusLine } from "./components/StatusLine";
@@ -66,10 +67,11 @@ function Workbench({ imageId }: { imageId: number }) {
             aria-label={text.editor.canvas}
           />
           <Cover />
-          <Notices />
+          <Hint />
         </main>
         <Parts.StatusLine />
         <aside className={css.side}>
+          <News />
           <Parts.Review />
           <Parts.ClassPanel searchBox={searchBox} />
           <Parts.ShapeList />

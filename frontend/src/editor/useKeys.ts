@@ -53,8 +53,8 @@ export function useKeys(context: Context): void {
     addEventListener("keyup", stopPeeking, options);
     addEventListener("blur", stopPeeking, options);
     addEventListener("click", click, options);
-    // Before the outbox closes, so that a polygon under way is kept.
-    addEventListener("pagehide", () => editor.interrupt(), { ...options, capture: true });
+    // Keeps a polygon or a stroke that is under way.
+    addEventListener("pagehide", () => editor.interrupt(), options);
     return () => listening.abort();
   }, [context]);
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { contours, decodeMask, encodeMask, rowAt, type Region } from "./region";
+import { coarsen, contours, decodeMask, encodeMask, rowAt, type Region } from "./region";
 import type { Point } from "./types";
 
 const bitmaps = fc.array(fc.array(fc.boolean(), { minLength: 6, maxLength: 6 }), { minLength: 1, maxLength: 6 });
@@ -31,6 +31,18 @@ test("encoding and decoding keep every pixel", () => {
     const [x0, y0, x1, y1] = mask.bbox;
     expect(mask.runs.reduce((a, b) => a + b)).toBe((x1 - x0) * (y1 - y0));
     for (let y = 0; y < 12; y++) expect(rowAt(decodeMask(mask), y)).toEqual(rowAt(region, y));
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test("a coarser grid has just the cells that hold a pixel", () => {
+  const property = fc.property(bitmaps, (bitmap) => {
+    const cells = bitmap.flatMap((row, y) => row.flatMap((on, x) => (on ? `${(x + 10) >> 1},${(y + 3) >> 1}` : [])));
+    const loops = contours(coarsen(toRegion(bitmap), 2));
+    for (let i = 0; i < 36; i++) {
+      const [x, y] = [4 + (i % 6), Math.floor(i / 6)];
+      expect(winding(loops, x + 0.5, y + 0.5)).toBe(Number(cells.includes(`${x},${y}`)));
+    }
   });
   fc.assert(property, { seed: 1 });
 });

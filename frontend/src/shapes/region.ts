@@ -25,6 +25,8 @@ export function combineRows(a: Row, b: Row, keep: (inA: boolean, inB: boolean) =
 
 export const onlyFirst = (inA: boolean, inB: boolean) => inA && !inB;
 
+export const either = (inA: boolean, inB: boolean) => inA || inB;
+
 export function decodeMask({ bbox: [left, top, right, bottom], runs }: Mask): Region {
   const width = right - left;
   const rows = Array.from({ length: bottom - top }, (): number[] => []);
@@ -65,6 +67,24 @@ export function encodeMask(region: Region): Mask | null {
   const top = region.top + first;
   const runs = changes.map((offset, i) => offset - (changes[i - 1] ?? 0));
   return { kind: "mask", bbox: [left, top, right, top + rows.length], runs };
+}
+
+/** The cells of a grid, `step` pixels wide, that hold any of the region. A hairline therefore stays visible. */
+export function coarsen(region: Region, step: number): Region {
+  if (step === 1) return region;
+  const top = Math.floor(region.top / step);
+  const rows = Array.from({ length: Math.ceil((region.top + region.rows.length) / step) - top }, (): Row => []);
+  region.rows.forEach((row, y) => {
+    const cells: number[] = [];
+    for (const [start, end] of spans(row)) {
+      if (Math.floor(start / step) <= (cells.at(-1) ?? -Infinity)) cells.pop();
+      else cells.push(Math.floor(start / step));
+      cells.push(Math.ceil(end / step));
+    }
+    const index = Math.floor((region.top + y) / step) - top;
+    rows[index] = combineRows(rows[index] as Row, cells, either);
+  });
+  return { top, rows };
 }
 
 /** Closed loops along the pixel edges: clockwise around pixels and anticlockwise around holes. */

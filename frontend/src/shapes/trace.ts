@@ -1,4 +1,4 @@
-import { contours, decodeMask } from "./region";
+import { coarsen, contours, decodeMask } from "./region";
 import type { Geometry, Point } from "./types";
 
 export function traceLine(path: Path2D, points: readonly Point[], closed: boolean): void {
@@ -9,9 +9,9 @@ export function traceLine(path: Path2D, points: readonly Point[], closed: boolea
 
 /**
  * A shape's outline in image pixels, to stroke or (unless it is a polyline) to fill.
- * A point has no extent, so it becomes a ring of `pointRadius`.
+ * A point has no extent, so it becomes a ring of `pointRadius`. A mask follows a grid `step` pixels wide.
  */
-export function trace(shape: Geometry, pointRadius = 3): Path2D {
+export function trace(shape: Geometry, pointRadius = 3, step = 1): Path2D {
   const path = new Path2D();
   const [x0, y0, x1, y1] = shape.bbox;
   switch (shape.kind) {
@@ -28,7 +28,13 @@ export function trace(shape: Geometry, pointRadius = 3): Path2D {
       path.ellipse(...shape.center, ...shape.radii, shape.angle, 0, 2 * Math.PI);
       break;
     case "mask":
-      for (const loop of contours(decodeMask(shape))) traceLine(path, loop, true);
+      for (const loop of contours(coarsen(decodeMask(shape), step))) {
+        traceLine(
+          path,
+          loop.map(([x, y]) => [x * step, y * step]),
+          true,
+        );
+      }
       break;
     default:
       traceLine(path, shape.points, shape.kind === "polygon");

@@ -1,5 +1,5 @@
 /** The pixels that a round brush covers. */
-import { combineRows, onlyFirst, rowAt, type Region, type Row } from "@/shapes/region";
+import { combineRows, either, onlyFirst, rowAt, type Region, type Row } from "@/shapes/region";
 import type { Point, Size } from "@/shapes/types";
 import { distance, minus, plus, whole } from "./build";
 
@@ -40,7 +40,7 @@ export function union(a: Region, b: Region): Region {
   const length = Math.max(a.top + a.rows.length, b.top + b.rows.length) - top;
   const rows = Array.from({ length }, (_, i) => {
     const [first, second] = [rowAt(a, top + i), rowAt(b, top + i)];
-    return second.length ? combineRows(first, second, (inA, inB) => inA || inB) : first;
+    return second.length ? combineRows(first, second, either) : first;
   });
   return { top, rows };
 }

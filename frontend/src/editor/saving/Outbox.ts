@@ -71,6 +71,7 @@ export class Outbox extends Store<State> {
 
   /** Lets the next page take over at once. */
   close(): void {
+    this.shelf.closed = true;
     this.shelf.release();
   }
 

@@ -14,6 +14,9 @@ export class Shelf {
   private readonly prefix: string;
   private readonly tab = Math.random().toString(36).slice(2);
 
+  /** While the page is going away, a last edit must not take the lease again. */
+  closed = false;
+
   constructor(
     private storage: Storage,
     user: number,
@@ -30,7 +33,7 @@ export class Shelf {
   }
 
   renew(): boolean {
-    return this.write(leaseKey(this.tab), Date.now() + LEASE_MS);
+    return this.closed || this.write(leaseKey(this.tab), Date.now() + LEASE_MS);
   }
 
   release(): void {

@@ -56,7 +56,9 @@ function RefusedWork({ work: { kept, reason, retry, discard } }: { work: Refused
   const file = `data:application/json,${encodeURIComponent(JSON.stringify(kept))}`;
   return (
     <Alert color="red" title={words.refused(kept.image.name)}>
-      <Text size="sm">{reason}</Text>
+      <Text size="sm">
+        {reason} {words.advice}
+      </Text>
       <Group gap="xs" mt="xs">
         <Button size="compact-sm" variant="default" onClick={retry}>
           {text.app.tryAgain}

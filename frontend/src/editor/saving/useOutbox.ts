@@ -13,6 +13,7 @@ function start(user: number): Outbox {
   setInterval(attend, ATTEND_MS);
   addEventListener("online", attend);
   addEventListener("pagehide", () => outbox.close());
+  addEventListener("pageshow", () => (shelf.closed = false));
   addEventListener("beforeunload", (event) => {
     if (outbox.state.failure || outbox.state.atRisk) event.preventDefault();
   });

@@ -1,69 +1,48 @@
-/** The brush and the eraser. */
+/** The brush and the eraser. Masks change only on release, so a stroke costs the same beside any mask. */
 import { decodeMask, encodeMask, type Region } from "@/shapes/region";
-import type { Bbox, Mask, Point, Shape } from "@/shapes/types";
-import { bounds, overlap } from "../geometry/build";
+import type { Mask, Point, Shape } from "@/shapes/types";
+import { overlap } from "../geometry/build";
 import { stroke, subtract, union } from "../geometry/stroke";
 import { committed, creation, replacement, type Edit, type Scene, type State, type Step } from "./machine";
 
 const masksAmong = (shapes: readonly Shape[]) => shapes.filter((shape): shape is Shape & Mask => shape.kind === "mask");
 
-/** Carries `work` along the pointer's path until the release. */
-function sweeping<T>(
-  work: T,
-  extend: (work: T, from: Point, to: Point, scene: Scene) => T,
-  show: (work: T, scene: Scene) => Edit | undefined,
-  drop: (edit: Edit | undefined, scene: Scene) => Step,
-): State {
-  const state =
-    (done: T, last?: Point): State =>
-    (input, scene) => {
-      const at = "at" in input ? input.at : last;
-      const now = at ? extend(done, last ?? at, at, scene) : done;
-      const preview = show(now, scene);
-      return input.type === "up" || input.type === "finish" ? drop(preview, scene) : { next: state(now, at), preview };
-    };
-  return state(work);
+/** Adds to the selected mask, or starts a new one. */
+function paint(swept: Region, scene: Scene): Step {
+  const target = scene.selected.length === 1 ? masksAmong(scene.selected)[0] : undefined;
+  const mask = encodeMask(target ? union(decodeMask(target), swept) : swept);
+  return committed(target && mask ? replacement(target, mask) : creation(mask, scene));
 }
 
-/** Adds to the selected mask, or starts a new one. */
-const paint: State = (input, scene) => {
-  const target = scene.selected.length === 1 ? masksAmong(scene.selected)[0] : undefined;
-  return sweeping<Region>(
-    target ? decodeMask(target) : { top: 0, rows: [] },
-    (region, from, to, { brush, size }) => union(region, stroke(from, to, brush, size)),
-    (region, now) => {
-      const mask = encodeMask(region);
-      return target && mask ? replacement(target, mask) : creation(mask, now);
-    },
-    committed,
-  )(input, scene);
-};
-
-type Remains = ReadonlyMap<Shape, { region: Region; shape: Shape | null }>;
-
 /** Takes from the selected masks, or from all if none is selected. */
-const erase: State = (input, scene) => {
-  const chosen = masksAmong(scene.selected);
-  const targets = chosen.length ? chosen : masksAmong(scene.shapes);
-  const extend = (before: Remains, from: Point, to: Point, { brush, size }: Scene): Remains => {
-    const [cut, after, [x0, y0, x1, y1]] = [stroke(from, to, brush, size), new Map(before), bounds([from, to])];
-    const swept: Bbox = [x0 - brush, y0 - brush, x1 + brush, y1 + brush];
-    for (const target of targets.filter(({ bbox }) => overlap(bbox, swept))) {
-      const whole = before.get(target)?.region ?? decodeMask(target);
-      const region = subtract(whole, cut);
-      if (region === whole) continue;
-      const mask = encodeMask(region);
-      after.set(target, { region, shape: mask && { ...target, ...mask } });
-    }
-    return after;
+function erase(swept: Region, scene: Scene): Step {
+  const [chosen, cut] = [masksAmong(scene.selected), encodeMask(swept)];
+  const edits = (chosen.length ? chosen : masksAmong(scene.shapes)).flatMap<Edit>((target) => {
+    if (!cut || !overlap(cut.bbox, target.bbox)) return [];
+    const whole = decodeMask(target);
+    const rest = subtract(whole, swept);
+    if (rest === whole) return [];
+    const mask = encodeMask(rest);
+    return mask ? replacement(target, mask) : { remove: [target], add: [] };
+  });
+  if (!edits.length) return {};
+  const commit = { remove: edits.flatMap(({ remove }) => remove), add: edits.flatMap(({ add }) => add) };
+  return chosen.length ? committed(commit) : { commit };
+}
+
+function sweeping(erases: boolean, before: Region, from: Point): State {
+  return (input, scene) => {
+    const to = "at" in input ? input.at : from;
+    const region = union(before, stroke(from, to, scene.brush, scene.size));
+    if (input.type === "up" || input.type === "finish") return (erases ? erase : paint)(region, scene);
+    return { next: sweeping(erases, region, to), preview: { swept: { region, erases } } };
   };
-  const show = (remains: Remains): Edit | undefined =>
-    remains.size
-      ? { remove: [...remains.keys()], add: [...remains.values()].flatMap(({ shape }) => shape ?? []) }
-      : undefined;
-  return sweeping<Remains>(new Map(), extend, show, chosen.length ? committed : (commit) => ({ commit }))(input, scene);
-};
+}
 
-export const brush: State = (input, scene) => (input.type === "down" ? (input.alt ? erase : paint)(input, scene) : {});
+const sweep =
+  (erases: boolean): State =>
+  (input, scene) =>
+    input.type === "down" ? sweeping(erases || !!input.alt, { top: 0, rows: [] }, input.at)(input, scene) : {};
 
-export const eraser: State = (input, scene) => (input.type === "down" ? erase(input, scene) : {});
+export const brush = sweep(false);
+export const eraser = sweep(true);

@@ -1,4 +1,5 @@
 /** A tool is a state machine. Each state is a function from one input to the next state and its effects. */
+import type { Region } from "@/shapes/region";
 import type { Bbox, Geometry, Point, Shape, Size, Tag } from "@/shapes/types";
 
 export type Input =
@@ -22,7 +23,11 @@ export type Scene = {
 export type Edit = { remove: readonly Shape[]; add: readonly Shape[] };
 
 /** What a gesture shows until it ends. Dropping it cancels the gesture, since nothing else has changed. */
-export type Preview = Partial<Edit> & { marquee?: Bbox; line?: readonly Point[] };
+export type Preview = Partial<Edit> & {
+  marquee?: Bbox;
+  line?: readonly Point[];
+  swept?: { region: Region; erases: boolean };
+};
 
 export type Step = {
   /** Absent when the gesture is over. */

@@ -1,3 +1,4 @@
+import { coarsen, spans, type Region } from "@/shapes/region";
 import { trace, traceLine } from "@/shapes/trace";
 import type { Bbox, Point, Shape, Size } from "@/shapes/types";
 import { extent, overlap, square } from "../geometry/build";
@@ -16,9 +17,17 @@ const SMALLEST_NAMED = 50;
 /** Above this many vertices in view, outlines are one device pixel wide, which browsers draw many times faster. */
 const MOST_BOLD_VERTICES = 1500;
 
-const paths = new WeakMap<Shape, Path2D>();
-const pathOf = (shape: Shape) => paths.get(shape) ?? (paths.set(shape, trace(shape)).get(shape) as Path2D);
-const vertices = (shape: Shape) => ("runs" in shape ? shape.runs.length : "points" in shape ? shape.points.length : 8);
+const paths = new WeakMap<Shape, Path2D[]>();
+
+/** A mask has one path for each level of detail. */
+function pathOf(shape: Shape, detail: number): Path2D {
+  const [levels, level] = [paths.get(shape) ?? [], shape.kind === "mask" ? detail : 0];
+  if (!levels.length) paths.set(shape, levels);
+  return (levels[level] ??= trace(shape, 0, 2 ** level));
+}
+
+const vertices = (shape: Shape, detail: number) =>
+  "runs" in shape ? shape.runs.length / 2 ** detail : "points" in shape ? shape.points.length : 8;
 
 /** Draws one frame on one canvas. It takes image positions; widths are in screen pixels. */
 export class Painter {
@@ -28,11 +37,16 @@ export class Painter {
     private screen: Size,
   ) {}
 
+  /** How often the image can be halved before its pixels are larger than the device's. */
+  private get detail(): number {
+    return Math.max(Math.floor(-Math.log2(this.camera.scale * devicePixelRatio)), 0);
+  }
+
   shapes(all: readonly Shape[], { lookOf, bold, fill, names, dashed }: Style): void {
-    const { context, camera } = this;
+    const { context, camera, detail } = this;
     const area = visibleArea(camera, this.screen);
     const shapes = all.filter(({ bbox }) => overlap(bbox, area));
-    const crowded = shapes.reduce((sum, shape) => sum + vertices(shape), 0) > MOST_BOLD_VERTICES;
+    const crowded = shapes.reduce((sum, shape) => sum + vertices(shape, detail), 0) > MOST_BOLD_VERTICES;
     this.inImage(() => {
       if (dashed) context.setLineDash([6 / camera.scale, 4 / camera.scale]);
       context.lineWidth = 0.99 / (camera.scale * devicePixelRatio);
@@ -40,7 +54,7 @@ export class Painter {
       for (const shape of shapes) {
         const { colour } = lookOf(shape);
         if (colour !== current) context.strokeStyle = context.fillStyle = current = colour;
-        const path = shape.kind === "point" ? trace(shape, POINT_RADIUS / camera.scale) : pathOf(shape);
+        const path = shape.kind === "point" ? trace(shape, POINT_RADIUS / camera.scale) : pathOf(shape, detail);
         if (fill && shape.kind !== "polyline") {
           context.globalAlpha = 0.3;
           context.fill(path, "evenodd");
@@ -53,6 +67,22 @@ export class Painter {
     if (!names || shapes.length > MOST_NAMES) return;
     const named = shapes.filter(({ bbox }) => bold || Math.max(...extent(bbox)) * camera.scale >= SMALLEST_NAMED);
     for (const shape of named) this.name(shape.bbox, lookOf(shape));
+  }
+
+  /** A see-through fill, in whole screen pixels so that its rows leave no seams. */
+  region(region: Region, colour: string): void {
+    const { context, camera, screen } = this;
+    const step = 2 ** this.detail;
+    const { top, rows } = coarsen(region, step);
+    const place = (x: number, y: number) => toScreen(camera, [x * step, y * step]).map(Math.round) as [number, number];
+    Object.assign(context, { fillStyle: colour, globalAlpha: 0.45 });
+    rows.forEach((row, i) => {
+      for (const [start, end] of spans(row)) {
+        const [[x0, y0], [x1, y1]] = [place(start, top + i), place(end, top + i + 1)];
+        if (y1 > 0 && y0 < screen[1]) context.fillRect(x0, y0, Math.max(x1 - x0, 1), y1 - y0);
+      }
+    });
+    context.globalAlpha = 1;
   }
 
   line(points: readonly Point[], colour: string): void {

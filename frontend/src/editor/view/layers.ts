@@ -15,15 +15,14 @@ export function looks(classes: readonly LabelClass[]): (mark: Tag | undefined) =
 
 /** The still layer is drawn again only when one of these changes. */
 export function stillInputs({ state }: Editor): unknown[] {
-  const { sheet, labels, hidden, selected, gesture, classes, tone, peek } = state;
-  const lifted = without(gesture.preview?.remove ?? [], selected).length;
-  return [sheet, sheet?.picture.state, sheet?.draft.state.news, labels, hidden, selected, lifted, classes, tone, peek];
+  const { sheet, labels, hidden, selected, classes, tone, peek } = state;
+  return [sheet, sheet?.picture.state, sheet?.draft.state.news, labels, hidden, selected, classes, tone, peek];
 }
 
 export function paintStill(painter: Painter, editor: Editor, { fill, names }: Preferences): void {
-  const { sheet, labels, hidden, selected, gesture, peek } = editor.state;
+  const { sheet, labels, hidden, selected, peek } = editor.state;
   if (peek) return;
-  const shapes = without(labels.shapes, [...hidden, ...selected, ...(gesture.preview?.remove ?? [])]);
+  const shapes = without(labels.shapes, [...hidden, ...selected]);
   const news = new Set(sheet?.draft.state.news.flatMap((change) => change.shapes.added.map(keyOf)));
   const theirs = news.size ? shapes.filter((shape) => news.has(keyOf(shape))) : [];
   painter.shapes(without(shapes, theirs), { lookOf: looks(editor.state.classes), fill, names });
@@ -33,7 +32,7 @@ export function paintStill(painter: Painter, editor: Editor, { fill, names }: Pr
 export function paintLive(painter: Painter, editor: Editor, { fill, names, crosshair }: Preferences): void {
   const { gesture, selected, pointer, peek, pins, scale, brush, keyboardPointer } = editor.state;
   if (peek) return;
-  const { remove = [], add = [], line, marquee } = gesture.preview ?? {};
+  const { remove = [], add = [], line, marquee, swept } = gesture.preview ?? {};
   const [lookOf, tool] = [looks(editor.state.classes), TOOLS[editor.tool]];
   const active: Shape[] = [...without(selected, remove), ...add];
   if (gesture.hover) painter.shapes(without([gesture.hover], active), { lookOf, bold: true, names: true });
@@ -43,6 +42,7 @@ export function paintLive(painter: Painter, editor: Editor, { fill, names, cross
     if (only.kind === "mask") painter.marquee(only.bbox);
     painter.handles(handles(only, editor.reach), lookOf(only).colour);
   }
+  if (swept) painter.region(swept.region, swept.erases ? "white" : lookOf(only ?? editor.label).colour);
   if (line) painter.line(line, lookOf(editor.label).colour);
   if (marquee) painter.marquee(marquee);
   pins.forEach(({ at }, i) => painter.pin(at, i + 1));

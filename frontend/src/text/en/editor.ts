@@ -108,6 +108,7 @@ export const editor = {
       `Your labels on ${counted(images, "image")} are kept in this browser until they can be saved.`,
     refused: (name: string) => `Your changes to ${name} are not saved`,
     collided: "Your changes were joined with someone else’s on",
+    advice: "If a class was deleted, select its white shapes and choose another.",
     download: "Download them",
     discard: "Discard them",
     sure: "Discard these changes for good?",
