@@ -1,8 +1,9 @@
 import { IconScale } from "@tabler/icons-react";
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { queryClient } from "@/api/queries";
 import { projectRoute } from "@/app/routing";
 import { text } from "@/text";
-import type { CompareState } from "./state";
+import { comparisonQuery, type CompareState } from "./state";
 
 export const compareRoute = createRoute({
   getParentRoute: () => projectRoute,
@@ -12,6 +13,11 @@ export const compareRoute = createRoute({
     ...state,
     models: state.models && String(state.models).split(",").filter(Boolean).map(Number),
   }),
+  // The server works out the figures while the browser loads the page's code.
+  beforeLoad({ params, search, cause }) {
+    if (cause === "enter" && search.models?.length)
+      void queryClient.prefetchQuery(comparisonQuery(params.projectId, search));
+  },
   component: lazyRouteComponent(() => import("./ComparePage")),
   staticData: {
     needs: "view_results",

@@ -1,5 +1,5 @@
 /** What the comparison page shows. All of it is in the URL. */
-import { keepPreviousData } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { createContext, use } from "react";
 import { api, type Schemas } from "@/api/client";
@@ -43,16 +43,22 @@ export function useCompareState() {
   return { state, linkTo, change, projectId: params.projectId };
 }
 
-export function useComparison(state: CompareState) {
+export function comparisonQuery(id: number, state: CompareState) {
   const query = { ...selectionOf(state), metric: state.metric, baseline: state.baseline };
-  const options = { enabled: !!query.models.length, placeholderData: keepPreviousData, refetchOnWindowFocus: false };
-  return api.useQuery(
+  return api.queryOptions(
     "get",
     "/api/projects/{id}/comparison/",
-    { params: { path: { id: useProject().id }, query } },
-    options,
+    { params: { path: { id }, query } },
+    { staleTime: 3000 },
   );
 }
+
+export const useComparison = (state: CompareState) =>
+  useQuery({
+    ...comparisonQuery(useProject().id, state),
+    enabled: !!state.models?.length,
+    placeholderData: keepPreviousData,
+  });
 
 /** The model that the errors and thresholds tabs are about. */
 export const subjectOf = ({ models }: Comparison, state: CompareState) =>
