@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -90,7 +90,8 @@ class Exam:
         return {name: row for name, row in rows.items() if row and row in self._places}
 
     def labels(self, items: Sequence[Item]) -> list[Labels]:
-        stored = dict(Revision.objects.filter(pk__in=[item.revision_id for item in items]).values_list("pk", "labels"))
+        revisions = Revision.objects.filter(pk__in=[item.revision_id for item in items])
+        stored: dict[int, Any] = dict(revisions.values_list("pk", "labels"))
         return [self.class_map.load(stored[item.revision_id]) for item in items]
 
 
