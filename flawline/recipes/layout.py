@@ -3,6 +3,7 @@
 Training builds the network from this, and the form draws and prices the same thing without torch.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -91,12 +92,14 @@ def layout_for(train: Sequence[Sample], settings: AnchorSettings, gpu: bool) -> 
     layout = Layout(plan, method, published, backbone, strides, width, labels, sets, used)
     if not isinstance(settings, RcnnSettings):
         return layout
+    # The published 512 are for a whole photo, and a small crop has far fewer places to look at.
+    regions = int(np.clip(math.prod(plan.crop) / 512, 64, 512))
     if not published:
         regions, head_width = 32, 256
     elif len(strides) > 1:
-        regions, head_width = 512, 1024
+        head_width = 1024
     else:
-        regions, head_width = 128, 4096 if (settings.backbone or "").startswith("vgg") else 1024
+        regions, head_width = min(regions, 128), 4096 if (settings.backbone or "").startswith("vgg") else 1024
     return replace(
         layout, regions=settings.regions or regions, head_width=settings.head_width or head_width, masks=masks
     )

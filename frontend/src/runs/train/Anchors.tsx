@@ -11,9 +11,9 @@ type Forecast = Schemas["AnchorForecast"];
 
 const words = text.runs.train.anchors;
 const MARKS = {
-  fitted: { color: SERIES_COLOURS[0], symbol: "diamond", symbolSize: 12 },
-  stock: { color: SERIES_COLOURS[1], symbol: "emptyRect", symbolSize: 10 },
-  given: { color: SERIES_COLOURS[2], symbol: "triangle", symbolSize: 12 },
+  fitted: { color: SERIES_COLOURS[0], symbol: "diamond", symbolSize: 9 },
+  stock: { color: SERIES_COLOURS[1], symbol: "rect", symbolSize: 8 },
+  given: { color: SERIES_COLOURS[2], symbol: "triangle", symbolSize: 10 },
 };
 
 function plot({ labels, sets }: Forecast): EChartsOption {
@@ -21,7 +21,7 @@ function plot({ labels, sets }: Forecast): EChartsOption {
   const [min, max] = [2 ** Math.floor(Math.min(...sides)), 2 ** Math.ceil(Math.max(...sides))];
   const axis = { type: "log", logBase: 2, min, max, splitNumber: 10, nameLocation: "middle" } as const;
   return {
-    legend: {},
+    legend: { itemWidth: 11, itemHeight: 11, itemGap: 20 },
     tooltip: { formatter: (point) => words.point(point as never) },
     xAxis: { ...axis, name: words.width, nameGap: 26 },
     yAxis: { ...axis, name: words.height, nameGap: 40 },

@@ -1,4 +1,4 @@
-import { count, counted } from "../format";
+import { count, counted, percent } from "../format";
 
 const version = (number: number) => `Version ${number}`;
 
@@ -63,18 +63,18 @@ const train = {
   anchors: {
     title: "Label sizes against anchors",
     hint: (scale: number) =>
-      `The detector stretches anchors into boxes. Its network sees the images at ${rounded(scale)} times their size.`,
+      `The detector stretches anchors into boxes. Its network sees the images at ${percent(scale)} of their size.`,
     run: "Anchors of",
     width: "Width, in the network's pixels",
     height: "Height",
     labels: "Train labels",
-    sets: { fitted: "Fitted anchors", stock: "Stock anchors", given: "Given anchors" },
+    sets: { fitted: "Fitted anchors", stock: "Stock anchors", given: "Anchors with the set sizes or ratios" },
     used: "In use",
     cover: (share: string) => `cover ${share} of the labels`,
     point: ({ seriesName, value }: { seriesName: string; value: number[] }) =>
       `${seriesName}: ${value.map(Math.round).join(" × ")}`,
     meaning: (iou: number) =>
-      `A label is covered if an anchor centred on it overlaps it by an IoU of ${iou} or more. Any other label is learnt only through the least bad anchor, and is found less often.`,
+      `A label is covered if an anchor centred on it overlaps it by an IoU of ${iou} or more. Any other label has to be learnt through the least bad anchor.`,
   },
   then: "The model is evaluated and registered when the run ends. You can leave the page meanwhile.",
   runsOf: (runs: number, most: number) =>
