@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import uuid
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.files import File
@@ -29,10 +29,9 @@ class FolderStorage(FileSystemStorage):
 
     def _save(self, name: str, content: File) -> str:
         path = Path(self.path(name))
-        partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{os.getpid()}-{threading.get_ident()}.partial")
         try:
-            with partial.open("wb") as file:
+            with _created(partial) as file:
                 file.writelines(content.chunks(2**20))
                 file.flush()
                 if self.durable:
@@ -42,6 +41,15 @@ class FolderStorage(FileSystemStorage):
             partial.unlink(missing_ok=True)
             raise
         return name
+
+
+def _created(path: Path) -> IO[bytes]:
+    # The folder nearly always exists, and with many writing threads each system call is dear.
+    try:
+        return path.open("wb", buffering=2**16)
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path.open("wb", buffering=2**16)
 
 
 def project_folder(project_id: int) -> str:
