@@ -14,24 +14,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="ImageFile",
-            fields=[
-                (
-                    "digest",
-                    models.CharField(
-                        help_text="SHA-256 of the file.", max_length=64, primary_key=True, serialize=False
-                    ),
-                ),
-                ("byte_count", models.BigIntegerField()),
-                ("format", models.CharField(max_length=8)),
-                ("width", models.PositiveIntegerField()),
-                ("height", models.PositiveIntegerField()),
-                ("channels", models.PositiveSmallIntegerField()),
-                ("depth", models.PositiveSmallIntegerField()),
-                ("orientation", models.PositiveSmallIntegerField()),
-            ],
-        ),
-        migrations.CreateModel(
             name="Image",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -84,13 +66,101 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE, related_name="images", to="platform.project"
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ImageFile",
+            fields=[
                 (
-                    "file",
+                    "digest",
+                    models.CharField(
+                        help_text="SHA-256 of the file.", max_length=64, primary_key=True, serialize=False
+                    ),
+                ),
+                ("byte_count", models.BigIntegerField()),
+                ("format", models.CharField(max_length=8)),
+                ("width", models.PositiveIntegerField()),
+                ("height", models.PositiveIntegerField()),
+                ("channels", models.PositiveSmallIntegerField()),
+                ("depth", models.PositiveSmallIntegerField()),
+                ("orientation", models.PositiveSmallIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Comment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                ("at", models.JSONField(help_text="[x, y] in pixels.", null=True)),
+                ("resolved", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "author",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="images", to="annotations.imagefile"
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="annotations.image"
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="annotations.comment",
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("revision", models.PositiveIntegerField()),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("submitted", "Submitted"),
+                            ("approved", "Approved"),
+                            ("returned", "Returned"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="annotations.image"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="image",
+            name="file",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="images", to="annotations.imagefile"
+            ),
         ),
         migrations.CreateModel(
             name="LabelClass",
@@ -176,6 +246,64 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="revisions",
                         to="annotations.image",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Skip",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "image",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="skips",
+                        to="annotations.image",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="skips", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tally",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.DateTimeField()),
+                (
+                    "images",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Images whose labels they saved for the first time."
+                    ),
+                ),
+                ("shapes", models.PositiveIntegerField(default=0, help_text="Shapes that they added.")),
+                ("erased", models.PositiveIntegerField(default=0, help_text="Shapes that they deleted.")),
+                ("submitted", models.PositiveIntegerField(default=0)),
+                ("approved", models.PositiveIntegerField(default=0, help_text="Their images that were approved.")),
+                ("returned", models.PositiveIntegerField(default=0, help_text="Their images that were sent back.")),
+                (
+                    "reviewed",
+                    models.PositiveIntegerField(default=0, help_text="Images that they approved or sent back."),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tallies",
+                        to="platform.project",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
                     ),
                 ),
             ],
@@ -299,6 +427,37 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Claim",
+            fields=[
+                (
+                    "image",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="claim",
+                        serialize=False,
+                        to="annotations.image",
+                    ),
+                ),
+                ("queue", models.CharField(choices=[("label", "Label"), ("review", "Review")], max_length=6)),
+                ("expires", models.DateTimeField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="claims", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="image",
+            index=models.Index(fields=["project", "review", "assignee", "labelled", "id"], name="images_to_label"),
+        ),
+        migrations.AddIndex(
+            model_name="image",
+            index=models.Index(fields=["project", "review", "id"], name="images_by_review"),
+        ),
         migrations.AddConstraint(
             model_name="image",
             constraint=models.UniqueConstraint(fields=("project", "name"), name="one_image_per_name"),
@@ -316,6 +475,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("image", "number"), name="one_revision_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="skip",
+            constraint=models.UniqueConstraint(fields=("image", "user"), name="one_skip_per_person"),
+        ),
+        migrations.AddConstraint(
+            model_name="tally",
+            constraint=models.UniqueConstraint(fields=("project", "start", "user"), name="one_tally_per_quarter"),
         ),
         migrations.AddConstraint(
             model_name="version",
