@@ -57,7 +57,7 @@ class AnchorNetwork(DetectorNetwork):
         return list(neck({str(level): features for level, features in enumerate(self.read(images))}).values())
 
 
-class ClassScores(nn.Module):
+class AnchorScores(nn.Module):
     """A convolution that scores each anchor. Its weights have a row for each class, which `inherit` relies on."""
 
     def __init__(self, inputs: int, side: int, anchors: int, biases: Sequence[float]) -> None:

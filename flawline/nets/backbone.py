@@ -59,7 +59,7 @@ class Backbone(nn.Module):
         elif stages:
             self.try_on(describe(self.name).input_size[1:])[stages - 1].sum().backward()
             for parameter in self.parameters():
-                parameter.requires_grad_(parameter.grad is None)
+                parameter.requires_grad_(parameter.requires_grad and parameter.grad is None)
             self.zero_grad()
 
     def train(self, mode: bool = True) -> Self:

@@ -9,7 +9,7 @@ from torchvision.ops import Conv2dNormActivation, sigmoid_focal_loss
 from torchvision.ops.feature_pyramid_network import LastLevelP6P7
 
 from flawline.nets import anchored, coco
-from flawline.nets.anchored import AnchorNetwork, ClassScores, by_anchor
+from flawline.nets.anchored import AnchorNetwork, AnchorScores, by_anchor
 from flawline.nets.backbone import Backbone
 from flawline.nets.crops import Truth
 from flawline.recipes import Task
@@ -32,7 +32,7 @@ class RetinaNet(AnchorNetwork):
         self.neck = self.pyramid(LastLevelP6P7(width, width))
         self.class_tower, self.box_tower = _tower(layout), _tower(layout)
         side = 3 if layout.published else 1
-        self.class_scores = ClassScores(width, side, self.per_cell, [anchored.prior(0.01)] * classes)
+        self.class_scores = AnchorScores(width, side, self.per_cell, [anchored.prior(0.01)] * classes)
         self.box_offsets = nn.Conv2d(width, 4 * self.per_cell, side, padding=side // 2)
         nn.init.normal_(self.box_offsets.weight, std=0.01)
         self.matcher = Matcher(layout.method.positive_iou, 0.4, allow_low_quality_matches=True)

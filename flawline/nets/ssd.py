@@ -9,7 +9,7 @@ from torchvision.models.detection._utils import BoxCoder, SSDMatcher
 from torchvision.ops import Conv2dNormActivation
 
 from flawline.nets import anchored, coco
-from flawline.nets.anchored import AnchorNetwork, ClassScores, by_anchor
+from flawline.nets.anchored import AnchorNetwork, AnchorScores, by_anchor
 from flawline.nets.backbone import Backbone
 from flawline.nets.crops import Truth
 from flawline.recipes import Task
@@ -43,7 +43,7 @@ class Ssd(AnchorNetwork):
         self.stems = nn.ModuleList(_stem(width, layout) for width in widths)
         widths, side = (widths, 3) if layout.published else ([2 * layout.width] * len(widths), 1)
         biases = [anchored.prior(0.01)] * classes + [0.0]  # the last is for background
-        self.class_scores = nn.ModuleList(ClassScores(width, side, self.per_cell, biases) for width in widths)
+        self.class_scores = nn.ModuleList(AnchorScores(width, side, self.per_cell, biases) for width in widths)
         self.box_offsets = nn.ModuleList(nn.Conv2d(width, 4 * self.per_cell, side, 1, side // 2) for width in widths)
         self.matcher = SSDMatcher(layout.method.positive_iou)
 

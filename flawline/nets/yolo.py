@@ -8,7 +8,7 @@ from torch.nn import functional
 from torchvision.ops import Conv2dNormActivation, box_iou
 
 from flawline.nets import anchored
-from flawline.nets.anchored import AnchorNetwork, ClassScores, by_anchor
+from flawline.nets.anchored import AnchorNetwork, AnchorScores, by_anchor
 from flawline.nets.backbone import Backbone
 from flawline.nets.crops import Truth
 from flawline.recipes import Task
@@ -34,8 +34,8 @@ class _Scale(nn.Module):
         for _ in range(2 if published else 1):
             layers += [_convolution(width, wide, 3), _convolution(wide, width, 1)]
         self.trunk, self.head = nn.Sequential(*layers), _convolution(width, wide, 3)
-        self.class_scores = ClassScores(wide, 1, anchors, [anchored.prior(1 / (classes + 1))] * classes)
-        self.box = ClassScores(wide, 1, anchors, [0.0] * 4 + [anchored.prior(0.005)])  # x, y, w, h, objectness
+        self.class_scores = AnchorScores(wide, 1, anchors, [anchored.prior(1 / (classes + 1))] * classes)
+        self.box = AnchorScores(wide, 1, anchors, [0.0] * 4 + [anchored.prior(0.005)])  # x, y, w, h, objectness
 
 
 class Yolo(AnchorNetwork):

@@ -6,10 +6,11 @@ from statistics import median
 from typing import Any
 
 import psutil
+from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
 from flawline.annotations.class_map import ClassMap
-from flawline.annotations.models import Image
+from flawline.annotations.models import Image, Mark
 from flawline.annotations.samples import image_entries, version_entries
 from flawline.annotations.versions import find_version
 from flawline.errors import UserError
@@ -25,7 +26,7 @@ from flawline.training.sweeps import NewSweep, plans_for
 from flawline.vision.model_folder import read_card
 from flawline.vision.samples import Sample
 
-_MOST_IMAGES, _MOST_DOTS = 2000, 1500
+_MOST_IMAGES, _MOST_DOTS = 1500, 1500
 _UNSPLIT_IN_TRAIN = 0.8
 _START_SECONDS = 10  # to load torch and the weights, and to export
 _RECENT_RUNS, _SHORTEST_TIMED_SECONDS = 20, 10
@@ -98,7 +99,7 @@ def timing(train: Sequence[Sample], settings: Settings, facts: Any, seconds: flo
     """What later forecasts learn from a finished run. `settings` include those that were chosen for it."""
     if seconds < _SHORTEST_TIMED_SECONDS or "gpu" not in facts:
         return None
-    cost = cost_of(train[:: math.ceil(len(train) / _MOST_IMAGES)], settings, facts["gpu"])
+    cost = cost_of(train, settings, facts["gpu"])
     speed = cost.work(len(train), facts["steps"] * cost.batch) / seconds
     return {"speed": round(speed, 2), "backbone": cost.backbone, "gpu": facts["gpu"]}
 
@@ -120,25 +121,28 @@ def _assumed_speed() -> float:
 
 
 def _some_train_images(project: Project, request: NewSweep) -> tuple[list[Sample], int, int]:
-    """A spread of the images that would train; how many there would be; and how many would be evaluated."""
+    """A spread of the images that would train; how many there would be; and about how many would be predicted."""
+    drawn = Mark.objects.filter(label_class__project=project).exclude(kind=Mark.TAG).values("image")
     if request.version:
         version = find_version(project, request.version)
-        ids = version.items.filter(split="train").order_by("id").values_list("id", flat=True)
-        entries = version_entries(version, "train", only=_spread(list(ids)))
-        count, others = len(ids), version.items.exclude(split="train").count()
+        items = version.items.filter(split="train")
+        entries = version_entries(version, "train", only=_spread(items) + _spread(items.filter(image__in=drawn)))
+        count, total = items.count(), version.items.count()
     else:
-        images = project.images.live().filter(labelled=True)
-        images = images.filter(review=Image.Review.APPROVED) if request.approved_only else images
-        rows = images.exclude(split__in=("val", "test")).order_by("id").values_list("id", "split")
-        entries = image_entries(project.images.filter(pk__in=_spread([pk for pk, _ in rows])), ClassMap.of(project))
-        count = round(sum(1 if split else _UNSPLIT_IN_TRAIN for _, split in rows))
-        others = images.count() - count
+        labelled = project.images.live().filter(labelled=True)
+        labelled = labelled.filter(review=Image.Review.APPROVED) if request.approved_only else labelled
+        images = labelled.exclude(split__in=("val", "test"))
+        ids = _spread(images) + _spread(images.filter(pk__in=drawn))  # defects may be one image in thousands
+        entries = image_entries(project.images.filter(pk__in=ids), ClassMap.of(project))
+        split = images.filter(split="train").count()
+        count, total = split + round(_UNSPLIT_IN_TRAIN * (images.count() - split)), labelled.count()
     if not count:
         raise UserError("There are no labelled images to train on.")
-    return [entry.sample for entry in entries], count, others
+    return [entry.sample for entry in entries], count, round(1.5 * (total - count))  # val is predicted twice
 
 
-def _spread(ids: list[int]) -> list[int]:
+def _spread(rows: QuerySet[Any]) -> list[int]:
+    ids = list(rows.order_by("id").values_list("id", flat=True))
     return ids[:: max(1, math.ceil(len(ids) / _MOST_IMAGES))]
 
 
