@@ -63,16 +63,20 @@ def _items(job: RunningJob, parent: Version, plan: AugmentationPlan, draft: Vers
     taken = {names.fold(name) for name in parent.items.values_list("name", flat=True)}
     ids = list(parent.items.order_by("pk").values_list("pk", flat=True))
     total, done = len(ids) + parent.counts["train"]["images"] * (plan.factor - 1), 0
+    train = version_items(parent).filter(split="train").values_list("stored_labels", flat=True)
+    tagged = any(stored.get("tags") for stored in train.iterator())
     for start in range(0, len(ids), _BATCH_ITEMS):
         rows = version_items(parent).filter(pk__in=ids[start : start + _BATCH_ITEMS])
         for source in rows.select_related("file").order_by("pk"):
-            for item, data in _with_copies(source, plan, classes, taken):
+            for item, data in _with_copies(source, plan, classes, taken, tagged):
                 job.progress(done := done + 1, total, "Making copies")
                 item.version, item.image_id, item.split, item.group = draft, source.image_id, source.split, source.group
                 yield item, data
 
 
-def _with_copies(source: Any, plan: AugmentationPlan, classes: ClassMap, taken: set[str]) -> Iterator[NewItem]:
+def _with_copies(
+    source: Any, plan: AugmentationPlan, classes: ClassMap, taken: set[str], among_tagged: bool
+) -> Iterator[NewItem]:
     yield VersionItem(name=source.name, file=source.file, revision_id=source.revision_id), b""
     if source.split != "train":
         return
@@ -83,7 +87,7 @@ def _with_copies(source: Any, plan: AugmentationPlan, classes: ClassMap, taken: 
     # Copies of a JPEG stay JPEG, as PNG would take several times the room. No other format loses anything.
     format: Literal["jpeg", "png"] = "jpeg" if source.file.format == "jpeg" else "png"
     copies = copies_of(
-        pixels, classes.load(source.stored_labels), source.file_id, plan.steps, plan.seed, plan.factor - 1
+        pixels, classes.load(source.stored_labels), source.file_id, plan.steps, plan.seed, plan.factor - 1, among_tagged
     )
     for number, (copy, labels) in enumerate(copies, 1):
         data = encode(copy, format)

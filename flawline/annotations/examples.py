@@ -1,5 +1,6 @@
 import random
 
+from flawline.annotations.models import Mark
 from flawline.platform.models import Project
 
 
@@ -11,3 +12,9 @@ def example_ids(project: Project, count: int, draw: int) -> list[int]:
     total = ids.count()
     places = random.Random(draw).sample(range(total), min(total, count))
     return [pk for place in places for pk in ids[place : place + 1]]
+
+
+def has_tags(project: Project) -> bool:
+    """Whether a version frozen now would have tagged train images, which changes how good parts are augmented."""
+    train = project.images.live().filter(split__in=("", "train"))
+    return Mark.objects.filter(label_class__project=project, kind=Mark.TAG, image__in=train).exists()

@@ -16,7 +16,8 @@ from flawline.vision.preprocessing.apply import preprocess
 from flawline.vision.preprocessing.steps import Preprocessing, output_size
 from flawline.vision.samples import Labels
 from flawline.vision.shapes import Shape, Size
-from flawline.vision.spots.detect import find_spots
+from flawline.vision.spots.classifier import SpotClassifier
+from flawline.vision.spots.search import search_spots
 from flawline.vision.spots.settings import SpotSettings
 from flawline.vision.tones import white_level
 from flawline.vision.warp import resize_shapes, size_of
@@ -31,12 +32,12 @@ _turns = threading.BoundedSemaphore(2)
 Picture = dict[str, Any]
 
 
-def preview_augmentation(entry: Entry, steps: Augmentation, seed: int, count: int) -> list[Picture]:
+def preview_augmentation(entry: Entry, steps: Augmentation, seed: int, count: int, among_tagged: bool) -> list[Picture]:
     """The image, then its first copies."""
     labels = entry.sample.labels or Labels()
     with _opened(entry, entry.sample.size) as (pixels, white):
         pictures = [_picture(pixels, labels.shapes, _TILE_SIDE, white)]
-        for copy, moved in copies_of(pixels, labels, entry.digest, steps, seed, count):
+        for copy, moved in copies_of(pixels, labels, entry.digest, steps, seed, count, among_tagged):
             pictures.append(_picture(copy, moved.shapes, _TILE_SIDE, white))
     return pictures
 
@@ -50,9 +51,11 @@ def preview_preprocessing(entry: Entry, steps: Preprocessing) -> list[Picture]:
         return [_picture(pixels, shapes, _DETAIL_SIDE, white), _picture(result, moved, _DETAIL_SIDE, white)]
 
 
-def preview_spots(entry: Entry, settings: SpotSettings) -> Picture:
+def preview_spots(entry: Entry, settings: SpotSettings, classifier: SpotClassifier | None) -> Picture:
     with _opened(entry, entry.sample.size) as (pixels, white):
-        return _picture(pixels, tuple(find_spots(pixels, settings, white)), _DETAIL_SIDE, white)
+        found, counts = search_spots(pixels, settings, classifier)
+        tags = [tag.to_json() for tag in found.tags]
+        return _picture(pixels, found.shapes, _DETAIL_SIDE, white) | {"tags": tags, "counts": counts}
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import typer
 
 from flawline.annotations.augmentation_plan import DEFAULT_STEPS, AugmentationPlan, create_augmentation_job
 from flawline.annotations.class_map import ClassMap
-from flawline.annotations.examples import example_ids
+from flawline.annotations.examples import example_ids, has_tags
 from flawline.annotations.samples import image_entries
 from flawline.cli import output
 from flawline.cli.image_files import PictureFolder
@@ -63,7 +63,7 @@ def _draw_examples(project: Project, plan: AugmentationPlan, folder: PictureFold
     files = []
     for _, _, digest, sample in image_entries(images, classes):
         source = decode(sample.read()), sample.labels or Labels()
-        copies = copies_of(*source, digest, plan.steps, plan.seed, _PREVIEW_COPIES)
+        copies = copies_of(*source, digest, plan.steps, plan.seed, _PREVIEW_COPIES, has_tags(project))
         for number, (pixels, labels) in enumerate([source, *copies]):
             picture = with_outlines(pixels, labels.shapes, lambda name: classes.find(name).colour)
             files.append(folder.write(f"{names.stem_of(sample.name)[:50]}_{number}.png", picture))

@@ -2,13 +2,10 @@ from flawline.annotations.class_map import ClassMap
 from flawline.cli.output import out
 from flawline.cli.tables import print_table
 from flawline.training.evaluation.figures import model_figures
+from flawline.training.evaluation.sentences import points, span
 from flawline.training.evaluation.wire import TITLES
 from flawline.training.models import RegisteredModel
 from flawline.vision.metrics.intervals import Estimate
-
-
-def points(value: float | None) -> str:
-    return "no data" if value is None else f"{100 * value:.1f}"
 
 
 def print_figures(model: RegisteredModel) -> None:
@@ -25,5 +22,4 @@ def print_figures(model: RegisteredModel) -> None:
 
 
 def _row(name: str, estimate: Estimate) -> tuple[str, str, str]:
-    interval = "" if estimate.low is None else f"{points(estimate.low)} to {points(estimate.high)}"
-    return name, points(estimate.value), interval
+    return name, points(estimate.value), span(estimate)

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from flawline.cli.comparing import compare
-from flawline.cli.figures import points, print_figures
+from flawline.cli.figures import print_figures
 from flawline.cli.output import JsonFlag, err, out, print_json, progress_bar
 from flawline.cli.tables import print_table
 from flawline.errors import UserError
@@ -14,6 +14,7 @@ from flawline.platform.projects import find_project
 from flawline.training import serializers, stages
 from flawline.training.downloads import write_model
 from flawline.training.evaluation.figures import ModelFigures
+from flawline.training.evaluation.sentences import points
 from flawline.training.evaluation.wire import TITLES
 from flawline.training.models import RegisteredModel, Run
 from flawline.training.promotion import evidence_for, promotion_exam

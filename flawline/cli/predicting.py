@@ -7,10 +7,11 @@ import psutil
 import typer
 
 from flawline.cli.image_files import Paths, image_files, read_image
-from flawline.cli.model_argument import ModelArgument, model_folder
+from flawline.cli.model_argument import ModelArgument, open_model
 from flawline.cli.output import JsonFlag, err, print_json, progress_bar
 from flawline.errors import UserError
 from flawline.vision.formats.native import image_json
+from flawline.vision.metrics.renaming import renamed
 from flawline.vision.predictor import Predictor
 
 _MOST_AT_ONCE = 4  # images, since a large one takes hundreds of megabytes
@@ -27,7 +28,7 @@ def predict(
     """Run a model on images. A file that cannot be read is reported, and makes the exit status 1."""
     files, images, errors = image_files(paths), {}, {}
     with progress_bar() as bar:
-        for done, (name, result) in enumerate(_predictions(model_folder(model), files, min_score), 1):
+        for done, (name, result) in enumerate(_predictions(model, files, min_score), 1):
             bar.progress(done, len(files), "Predicting")
             if isinstance(result, UserError):
                 errors[name] = str(result)
@@ -41,10 +42,11 @@ def predict(
     raise typer.Exit(1 if errors else 0)
 
 
-def _predictions(folder: Path, files: dict[str, Path], min_score: float | None) -> Iterator[tuple[str, Any]]:
+def _predictions(model: str, files: dict[str, Path], min_score: float | None) -> Iterator[tuple[str, Any]]:
     """Images side by side use the cores better than one network spread over all of them."""
     cores = psutil.cpu_count(logical=False) or 1
     workers = min(cores, len(files), _MOST_AT_ONCE)
+    folder, names = open_model(model)
     predictor = Predictor(folder, threads=cores // workers)
 
     def run(path: Path) -> dict[str, Any] | UserError:
@@ -53,7 +55,7 @@ def _predictions(folder: Path, files: dict[str, Path], min_score: float | None) 
         except UserError as error:
             return error
         try:
-            return image_json((pixels.shape[1], pixels.shape[0]), predictor.predict(pixels, min_score))
+            return image_json((pixels.shape[1], pixels.shape[0]), renamed(predictor.predict(pixels, min_score), names))
         except (UserError, MemoryError) as error:
             return UserError(f"{path}: {str(error) or 'out of memory'}")
 

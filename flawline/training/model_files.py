@@ -13,6 +13,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage, storages
 from pydantic import TypeAdapter, ValidationError
 
+from flawline.annotations.class_map import ClassMap
 from flawline.annotations.models import Version
 from flawline.errors import UserError
 from flawline.platform.models import Project
@@ -73,6 +74,12 @@ def local_folder(model: RegisteredModel) -> Path:
         text = card.model_copy(update={"thresholds": model.thresholds}).model_dump_json(indent=2)
         cache.save(f"{model.folder}/{CARD_FILE}", ContentFile(f"{text}\n".encode()))
     return folder
+
+
+def current_names(model: RegisteredModel) -> dict[str, str]:
+    """For each of the model's own class names, the one that the project uses today. A deleted class keeps its own."""
+    classes = ClassMap.of(model.project).by_id
+    return {own: classes[key].name if key in classes else own for own, key in model.class_ids.items()}
 
 
 @contextmanager

@@ -123,6 +123,8 @@ def _trend(project: Project) -> list[TrendPoint]:
         return points
     last = points[-1]
     later = models[-1].evaluations.filter(split="test", version__number__gt=last.figures.version)
-    summaries = (ModelFigures(**summary) for summary in later.values_list("summary", flat=True))
+    summaries = (
+        ModelFigures(**summary) for summary in later.values_list("summary", flat=True) if not summary["simplified"]
+    )
     fullest = {one.version: one for one in sorted(summaries, key=lambda one: (one.version, one.images))}
     return points + [last.model_copy(update={"figures": one}) for one in fullest.values()]

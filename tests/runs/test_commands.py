@@ -4,10 +4,12 @@ import shlex
 import pytest
 from typer.testing import CliRunner
 
+from flawline.annotations.files import read_file
 from flawline.cli import app
 from flawline.errors import UserError
 from flawline.platform.projects import create_project
 from flawline.vision.generated import plate
+from tests.runs.conftest import refusal
 from tests.support.in_process import add_plates
 
 QUICK = ("--recipe", "texture-classifier", "--set", "image_size=32")
@@ -74,6 +76,41 @@ def test_a_sweep_ends_in_a_comparison_and_its_models_are_managed(flawline, tmp_p
     flawline("model", "upload", "other", tmp_path / "hog.zip", "--name", "moved")
     listed = [json.loads(flawline("model", "list", name, "--json"))["models"] for name in ("plates", "other")]
     assert [[model["label"] for model in models] for models in listed] == [[glcm], ["moved:1"]]
+
+
+def test_a_registered_model_predicts_with_todays_names_and_saved_thresholds(flawline, api, project, tmp_path):
+    model = json.loads(flawline("train", "plates", *QUICK, "--out", tmp_path / "model", "--json"))["model"]["id"]
+    flawline("model", "promote", "texture-classifier", "--yes")
+    (tmp_path / "a.jpg").write_bytes(plate(1, 64)[0])
+
+    def scores(typed, *options):
+        image = json.loads(flawline("predict", typed, tmp_path / "a.jpg", "--json", *options))["images"]["a.jpg"]
+        return {tag["class"]: tag["score"] for tag in image.get("tags", ())}
+
+    trained = scores("production", "--min-score", 0)
+    project.classes.filter(name="pit").update(name="dent")
+    thresholds = {row.pk: trained["pit"] / 2 if row.name == "dent" else 1 for row in project.classes.all()}
+    assert api.put(f"/api/models/{model}/thresholds/", {"thresholds": thresholds}).status_code == 204
+    assert scores("production") == {"dent": trained["pit"]}
+    assert scores(tmp_path / "model", "--min-score", 0) == trained
+
+
+def test_spots_are_sought_only_in_spot_like_images_by_command_and_api(flawline, api, project, tmp_path):
+    model = json.loads(flawline("train", "plates", *QUICK, "--json"))["model"]["id"]
+    project.classes.filter(name="pit").update(name="dent")
+    thresholds = {row.pk: 1e-9 if row.name == "dent" else 1 for row in project.classes.all()}
+    api.put(f"/api/models/{model}/thresholds/", {"thresholds": thresholds})
+    image = project.images.first()
+    (tmp_path / "a.jpg").write_bytes(read_file(image.file_id))
+    address = f"/api/images/{image.pk}/spots/"
+    for name, counts in (("dent", api.post(address, {}).json()["counts"]), ("stain", None)):
+        words = ("spots", tmp_path / "a.jpg", "--model", "texture-classifier", "--class", name, "--json")
+        by_command = json.loads(flawline(*words))["images"]["a.jpg"]
+        by_api = api.post(address, {"model": model, "classes": [name]}).json()
+        assert (by_api["counts"], by_api["tags"][0]["class"]) == (counts, "dent")
+        assert all(by_api[key] == by_command[key] for key in ("shapes", "tags", "counts"))
+    assert "dent" in refusal(api.post(address, {"model": model, "classes": ["pit"]}))
+    assert "classifiers" in refusal(api.post(address, {"model": model + 1, "classes": ["dent"]}))
 
 
 def test_recipes_explains_each_setting(flawline):

@@ -180,3 +180,15 @@ def test_steps_as_text():
     assert parse("rotate:degrees=30:boxes=corners, flip:vertical=false,blur") == expected
     assert parse('[{"kind": "blur"}]') == [table.Blur()]
     assert parse("none") == []
+
+
+@seeded
+@given(seeds, moves)
+def test_a_tagged_image_stays_wholly_in_view_and_so_does_a_good_part_beside_it(seed, steps):
+    corners = [Shape.box("a", (x, y, x + 8, y + 8)) for x in (0, WIDTH - 8) for y in (0, HEIGHT - 8)]
+    tagged, good = (
+        augment(paint(corners), labels, steps, np.random.default_rng(seed), among_tagged=not labels.tags)[0]
+        for labels in (Labels(tags=(Tag("pit"),)), Labels())
+    )
+    assert cv2.connectedComponents((tagged > 127).view(np.uint8))[0] == 1 + len(corners)
+    assert np.array_equal(tagged, good)

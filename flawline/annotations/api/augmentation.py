@@ -1,11 +1,11 @@
-"""Augmentation jobs, and the previews of augmentation, preprocessing and spots.
+"""Augmentation jobs, and the previews of augmentation and preprocessing.
 
 `previews` is loaded on first use, as OpenCV would otherwise weigh on every web process.
 """
 
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import Any
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -14,10 +14,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from flawline.annotations.api.wire import Box, Point, ShapeJson
+from flawline.annotations.api.wire import ShapeJson
 from flawline.annotations.augmentation_plan import DEFAULT_STEPS, AugmentationPlan, Seed, create_augmentation_job
 from flawline.annotations.class_map import ClassMap
-from flawline.annotations.examples import example_ids
+from flawline.annotations.examples import example_ids, has_tags
 from flawline.annotations.models import Image
 from flawline.annotations.samples import image_entries
 from flawline.platform.api.jobs import JobSerializer, accepted
@@ -145,7 +145,8 @@ class AugmentationPreview(Preview):
     @extend_schema(summary="An image's first augmented copies", request=AugmentationTrial, responses=PreviewPictures)
     def post(self, request: Request, id: int) -> Response:
         trial = AugmentationTrial.model_validate(request.data)
-        return self.with_class_ids(self.preview("preview_augmentation", trial.steps, trial.seed, trial.count))
+        pictures = self.preview("preview_augmentation", trial.steps, trial.seed, trial.count, has_tags(self.project))
+        return self.with_class_ids(pictures)
 
 
 class PreprocessingTrial(BaseModel):
@@ -159,41 +160,10 @@ class PreprocessingPreview(Preview):
         return self.with_class_ids(self.preview("preview_preprocessing", steps))
 
 
-class SpotAttributes(BaseModel):
-    contrast: float = Field(description="To the surroundings, as a share of the range from black to white.")
-
-
-class SpotJson(BaseModel):
-    name: Literal["dark spot", "bright spot"] = Field(serialization_alias="class")
-    kind: Literal["circle"]
-    bbox: Box
-    center: Point
-    radius: float
-    attributes: SpotAttributes
-
-
-class SpotsFound(InlinePicture):
-    shapes: list[SpotJson] = Field(description="Strongest first.")
-
-
-class Spots(Preview):
-    needs = {"POST": Action.VIEW_RESULTS}  # it changes nothing
-
-    @extend_schema(
-        summary="Find an image's bright and dark spots",
-        description="The image's labels are not changed.",
-        request=SpotSettings,
-        responses=SpotsFound,
-    )
-    def post(self, request: Request, id: int) -> Response:
-        return Response(self.preview("preview_spots", SpotSettings.model_validate(request.data)))
-
-
 urlpatterns = [
     path("steps/", Steps.as_view()),
     path("projects/<int:id>/augmentations/", Augmentations.as_view()),
     path("projects/<int:id>/examples/", Examples.as_view()),
     path("images/<int:id>/augmented/", AugmentationPreview.as_view()),
     path("images/<int:id>/preprocessed/", PreprocessingPreview.as_view()),
-    path("images/<int:id>/spots/", Spots.as_view()),
 ]

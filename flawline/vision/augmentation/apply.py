@@ -39,12 +39,16 @@ def augment(
     size: Size | None = None,
     around: Point | None = None,
     white: int | None = None,
+    among_tagged: bool = False,
 ) -> tuple[Pixels, Labels]:
     """One random variant. The input is never changed, but may be returned as it is.
 
     The whole image is stretched to `size`, and still shows every class that had a shape. With `around`, the result
     is instead a window of `size` that holds this point, and has only the shapes that it shows.
     `white` is the value of white; without it, `tones.white_level` guesses.
+
+    A tag does not say where its defect is, so a tagged image stays wholly in view. With `among_tagged` so does a
+    good part, or a classifier would learn to tell the two apart by their borders.
     """
     source = size_of(pixels)
     size = size or source
@@ -54,6 +58,9 @@ def augment(
     white = white or tones.white_level(pixels)
     if around is not None:
         matrix = _window(_draw(moves, source, rng), source, size, around, rng)
+        shapes = move_shapes(labels.shapes, matrix, size, box_corners=corners)
+    elif moves and (labels.classes != {s.label for s in labels.shapes} or (among_tagged and not labels.shapes)):
+        matrix = _zoomed_out(resizing(source, size) @ _draw(moves, source, rng), source, size)
         shapes = move_shapes(labels.shapes, matrix, size, box_corners=corners)
     elif moves or size != source:
         matrix, shapes = _keeping_classes(labels.shapes, moves, source, size, corners, rng)
@@ -79,11 +86,16 @@ def _keeping_classes(
             moved = move_shapes(shapes, matrix, size, box_corners=corners)
             if {shape.label for shape in moved} == classes:
                 return matrix, moved
-    # Defects in opposite corners leave under most draws: zoom out until the whole image shows.
-    x0, y0, x1, y1 = move_bounds((0, 0, *source), matrix)
-    zoom = min(size[0] / (x1 - x0), size[1] / (y1 - y0))
-    matrix = shift(size[0] / 2, size[1] / 2) @ stretch(zoom, zoom) @ shift(-(x0 + x1) / 2, -(y0 + y1) / 2) @ matrix
+    matrix = _zoomed_out(matrix, source, size)  # defects in opposite corners leave under most draws
     return matrix, move_shapes(shapes, matrix, size, box_corners=corners)
+
+
+def _zoomed_out(matrix: Matrix, source: Size, size: Size) -> Matrix:
+    """About the frame's centre, until the whole image shows."""
+    x0, y0, x1, y1 = move_bounds((0, 0, *source), matrix)
+    x, y = size[0] / 2, size[1] / 2
+    zoom = min(1, x / max(x - x0, x1 - x), y / max(y - y0, y1 - y))
+    return shift(x, y) @ stretch(zoom, zoom) @ shift(-x, -y) @ matrix
 
 
 def _centre_in_view(shape: Shape, matrix: Matrix, size: Size) -> bool:

@@ -14,12 +14,18 @@ from flawline.vision.tones import white_level
 
 
 def copies_of(
-    pixels: Pixels, labels: Labels, digest: str, steps: Sequence[AugmentationStep], seed: int, count: int
+    pixels: Pixels,
+    labels: Labels,
+    digest: str,
+    steps: Sequence[AugmentationStep],
+    seed: int,
+    count: int,
+    among_tagged: bool,
 ) -> Iterator[tuple[Pixels, Labels]]:
-    """They depend on the seed and the file's hex `digest` alone, not on which other images there are."""
+    """They depend on the seed and the file's hex `digest`, not on the order or number of the other images."""
     rng, white = np.random.default_rng([seed, int(digest, 16)]), white_level(pixels)
     for _ in range(count):
-        copy, moved = augment(pixels, labels, steps, rng, white=white)
+        copy, moved = augment(pixels, labels, steps, rng, white=white, among_tagged=among_tagged)
         yield copy, replace(moved, shapes=tuple(map(_on_whole_pixels, moved.shapes)))
 
 

@@ -18,6 +18,7 @@ def renamed(labels: Labels, names: Mapping[str, str]) -> Labels:
         if sources > 1:
             merged = [shape for shape in shapes if names[shape.label] == target]
             shapes = [shape for shape in shapes if names[shape.label] != target] + _without_echoes(merged)
+            shapes.sort(key=lambda shape: -(shape.score or 0))
     scores: dict[str, float] = defaultdict(float)
     for tag in labels.tags:
         if tag.label in names:
@@ -26,7 +27,7 @@ def renamed(labels: Labels, names: Mapping[str, str]) -> Labels:
         tuple(
             shape if names[shape.label] == shape.label else replace(shape, label=names[shape.label]) for shape in shapes
         ),
-        tuple(Tag(name, min(score, 1.0)) for name, score in scores.items()),
+        tuple(Tag(name, min(score, 1.0)) for name, score in sorted(scores.items(), key=lambda pair: -pair[1])),
         labels.attributes,
     )
 

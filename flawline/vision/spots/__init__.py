@@ -1,1 +1,1 @@
-"""Laplacian-of-Gaussian spot detection: `settings` describes it, `detect` does it."""
+"""Laplacian-of-Gaussian spot detection: `settings` describes it, `detect` does it, and `search` may classify first."""

@@ -3028,6 +3028,13 @@ export interface components {
              */
             positions: number[][];
         };
+        /** ClassifierAnswer */
+        ClassifierAnswer: {
+            /** Class */
+            class: string;
+            /** Score */
+            score: number;
+        };
         /** ComparedClass */
         ComparedClass: {
             /** Id */
@@ -5458,11 +5465,8 @@ export interface components {
             radius: number;
             attributes: components["schemas"]["SpotAttributes"];
         };
-        /**
-         * Spot detection
-         * @description Finds round spots by the Laplacian of Gaussian, and circles each.
-         */
-        SpotSettingsRequest: {
+        /** Spot detection */
+        SpotSearchRequest: {
             /**
              * Kind
              * @default spots
@@ -5500,6 +5504,17 @@ export interface components {
              * @default 0.04
              */
             min_contrast?: number;
+            /**
+             * Model
+             * @description A classifier's id. Only images of its `classes` are searched.
+             * @default null
+             */
+            model?: number | null;
+            /**
+             * Classes
+             * @description The names of its spot-like classes.
+             */
+            classes?: string[];
         };
         /** SpotsFound */
         SpotsFound: {
@@ -5521,6 +5536,15 @@ export interface components {
              * @description Strongest first.
              */
             shapes: components["schemas"]["SpotJson"][];
+            /** Tags */
+            tags: components["schemas"]["ClassifierAnswer"][];
+            /**
+             * Counts
+             * @description Null if the classifier kept the image from being searched.
+             */
+            counts: {
+                [key: string]: number;
+            } | null;
         };
         StageChange: {
             readonly id: number;
@@ -6686,7 +6710,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["SpotSettingsRequest"];
+                "application/json": components["schemas"]["SpotSearchRequest"];
             };
         };
         responses: {

@@ -10,6 +10,7 @@ import { Refusal } from "@/components/Status";
 import { text } from "@/text";
 import { ExamplePicker, NeedsImages, useExamples, type Example } from "./examples";
 import { SideBySide } from "./SideBySide";
+import { SpotClassifier, type Gate } from "./SpotClassifier";
 import { SpotCounts, SpotTable, type Spot } from "./SpotTable";
 import { LIVE, useDraft, useSettled, useStepTables } from "./steps";
 import { viewAround } from "./view";
@@ -22,9 +23,11 @@ export default function SpotsPage() {
   const schema = useStepTables().spots;
   const example = useExamples(draft, 1)?.[0];
   const settled = useSettled(draft.settings);
+  const gate = draft.model && draft.classes?.length ? { model: draft.model, classes: draft.classes } : {};
   const settings = (
     <Panel title={words.settings}>
       <SchemaFields schema={schema} values={draft.settings ?? {}} onChange={(settings) => change({ settings })} />
+      <SpotClassifier gate={draft} onChange={change} />
     </Panel>
   );
   return (
@@ -33,7 +36,7 @@ export default function SpotsPage() {
         <SideBySide settings={settings}>
           <Panel>
             <ExamplePicker choice={draft} onChange={change} shuffleLabel={text.augment.preview.other} />
-            {example && <Findings example={example} settings={settled} />}
+            {example && <Findings example={example} settings={settled} gate={gate} />}
           </Panel>
         </SideBySide>
       </NeedsImages>
@@ -41,15 +44,15 @@ export default function SpotsPage() {
   );
 }
 
-function Findings({ example, settings = {} }: { example: Example; settings?: Values }) {
+function Findings({ example, settings, gate }: { example: Example; settings?: Values; gate: Gate }) {
   const colours = useStepTables().spot_colours;
   const colourOf = useCallback((name: string) => colours[name] ?? "white", [colours]);
   const [circled, setCircled] = useState(true);
   const [picked, setPicked] = useState<Spot>();
+  const body = { ...settings, ...gate };
   const { data, error, isFetching } = useQuery({
-    queryKey: ["spots", example.id, settings],
-    queryFn: ({ signal }) =>
-      dataOf(client.POST("/api/images/{id}/spots/", { ...at(example.id), body: settings, signal })),
+    queryKey: ["spots", example.id, body],
+    queryFn: ({ signal }) => dataOf(client.POST("/api/images/{id}/spots/", { ...at(example.id), body, signal })),
     ...LIVE,
   });
   if (!data) return error ? <Refusal error={error} /> : <Skeleton h={480} />;
@@ -60,17 +63,20 @@ function Findings({ example, settings = {} }: { example: Example; settings?: Val
     <Stack gap="sm" opacity={isFetching ? 0.7 : 1} aria-busy={isFetching}>
       <Group gap="md">
         <Box flex="1 1 160px" miw={0}>
-          <Title order={2}>{words.found(spots.length)}</Title>
+          <Title order={2}>{data.counts ? words.found(spots.length) : words.classifier.skipped}</Title>
           <Text size="sm" c="dimmed" truncate>
             {example.name}
           </Text>
+          {gate.model && !isFetching && (
+            <Text size="sm">{words.classifier.answer(data.tags.map((tag) => tag.class))}</Text>
+          )}
         </Box>
         {shown && (
           <Button variant="subtle" size="compact-sm" onClick={() => setPicked(undefined)}>
             {words.whole}
           </Button>
         )}
-        <SpotCounts spots={spots} colourOf={colourOf} />
+        {data.counts && <SpotCounts spots={spots} colourOf={colourOf} />}
         <Switch label={words.circles} checked={circled} onChange={(event) => setCircled(event.currentTarget.checked)} />
       </Group>
       <Group align="flex-start">
@@ -87,7 +93,9 @@ function Findings({ example, settings = {} }: { example: Example; settings?: Val
             minHeight: 200,
           }}
         />
-        <SpotTable name={example.name} spots={spots} colourOf={colourOf} picked={shown} onPick={setPicked} />
+        {data.counts && (
+          <SpotTable name={example.name} spots={spots} colourOf={colourOf} picked={shown} onPick={setPicked} />
+        )}
       </Group>
     </Stack>
   );

@@ -4,6 +4,7 @@ import { projectRoute } from "@/app/routing";
 import type { Values } from "@/components/SchemaFields";
 import { text } from "@/text";
 import type { Choice } from "./examples";
+import type { Gate } from "./SpotClassifier";
 import type { Step } from "./steps";
 
 type Search = Record<string, unknown>;
@@ -42,9 +43,11 @@ export const projectPages = [
   createRoute({
     getParentRoute: () => projectRoute,
     path: "spots",
-    validateSearch: (search: Search): Choice & { settings?: Values } => ({
+    validateSearch: (search: Search): Choice & Gate & { settings?: Values } => ({
       ...choice(search),
       settings: search.settings instanceof Object ? (search.settings as Values) : undefined,
+      model: whole(search.model),
+      classes: Array.isArray(search.classes) ? search.classes.map(String) : undefined,
     }),
     component: lazyRouteComponent(() => import("./SpotsPage")),
     staticData: {

@@ -78,13 +78,19 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
           <Table.Tr key={id} fw={colour ? undefined : 600}>
             <Table.Td>{colour ? <ClassName name={name} colour={colour} /> : name}</Table.Td>
             <Table.Td ta="right">
-              <TextLink
-                to="/projects/$projectId/compare"
-                params={params}
-                search={{ ...search, focus: { model, involving: id || undefined } }}
-              >
-                {points(estimate?.value)}
-              </TextLink>
+              {estimate?.value == null ? (
+                <Text span inherit c="dimmed">
+                  {words.noData}
+                </Text>
+              ) : (
+                <TextLink
+                  to="/projects/$projectId/compare"
+                  params={params}
+                  search={{ ...search, focus: { model, involving: id || undefined } }}
+                >
+                  {points(estimate.value)}
+                </TextLink>
+              )}
             </Table.Td>
             <Table.Td>{estimate?.value != null && <Bar estimate={estimate} colour={colour ?? "gray.6"} />}</Table.Td>
             <Table.Td ta="right" c="dimmed" fw={400}>

@@ -2,7 +2,7 @@ import { Button, Group, SimpleGrid, Stack, Text, Textarea } from "@mantine/core"
 import { useInputState } from "@mantine/hooks";
 import { IconDownload } from "@tabler/icons-react";
 import { api, at, type Schemas } from "@/api/client";
-import { useProject } from "@/app/session";
+import { useClasses, useProject } from "@/app/session";
 import { ButtonLink } from "@/components/links";
 import { Page, Panel } from "@/components/Page";
 import { text } from "@/text";
@@ -84,6 +84,8 @@ export default function ModelPage() {
   const { params, can } = useProject();
   const { data: model } = api.useSuspenseQuery("get", "/api/models/{id}/", at(modelRoute.useParams().modelId));
   const { figures, runnable } = model;
+  const classes = useClasses();
+  const today = (own: string) => classes.find(({ id }) => id === model.class_ids[own])?.name ?? own;
   const hint = (
     <Group gap="xs" mt={4}>
       <StageBadge {...model} />
@@ -141,7 +143,7 @@ export default function ModelPage() {
         <Stack gap="lg">
           <Notes key={model.notes} model={model} />
           <Panel title={words.thresholds} hint={words.thresholdsHint}>
-            <Facts rows={Object.entries(model.thresholds).map(([name, value]) => [name, value.toFixed(3)])} />
+            <Facts rows={Object.entries(model.thresholds).map(([name, value]) => [today(name), value.toFixed(3)])} />
           </Panel>
           {can("train") && <Retirement model={model} />}
         </Stack>
