@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
+from django.db.models import Q
+
 from flawline.annotations.models import LabelClass
 from flawline.errors import UserError
 from flawline.platform.models import Project
@@ -47,6 +49,15 @@ class ClassMap:
             raise UserError(f"This project has no class {key!r:.220}.")
         return row
 
+    def ids_of(self, key: int | str) -> list[int]:
+        """Of a class and of those merged into it."""
+        wanted = self.find(key)
+        return [own for own, survivor in self.by_id.items() if survivor is wanted]
+
+    def aliases(self, names: Iterable[str]) -> dict[str, str]:
+        """Those names that lead to a class of another name, since it was renamed or merged."""
+        return {name: row.name for name in names if (row := self.by_name.get(name)) and row.name != name}
+
     def store(self, labels: Labels) -> Stored:
         return _reclassed(labels.to_json(), lambda name: {"class": self.find(name).pk})
 
@@ -56,6 +67,11 @@ class ClassMap:
 
     def load(self, stored: Stored) -> Labels:
         return Labels.from_json(self.show(stored))
+
+
+def mentions(field: str, ids: Iterable[int]) -> Q:
+    """Stored labels that hold one of these classes. It reads every row: marks index only the latest revisions."""
+    return Q(*[(f"{field}__contains", f'"class":{key}{end}') for key in ids for end in ",}"], _connector=Q.OR)
 
 
 def _reclassed(labels: dict[str, Any], keys_for: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:

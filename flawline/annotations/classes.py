@@ -6,8 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from flawline.annotations.batches import in_batches
-from flawline.annotations.class_map import ClassMap
-from flawline.annotations.filters import class_ids, mentions
+from flawline.annotations.class_map import ClassMap, mentions
 from flawline.annotations.models import LabelClass, Mark, Revision
 from flawline.errors import UserError
 from flawline.platform.models import Project
@@ -41,7 +40,7 @@ def update_class(row: LabelClass, **changes: Any) -> LabelClass:
     """Change `name`, `colour`, `description` or `defect`."""
     classes = _locked_classes(row)
     row = classes.by_id[row.pk]
-    old_name, ids = row.name, class_ids(classes, row.name)
+    old_name, ids = row.name, classes.ids_of(row.pk)
     for field, value in changes.items():
         setattr(row, field, value)
     check_class_name(row.name)
@@ -49,17 +48,22 @@ def update_class(row: LabelClass, **changes: Any) -> LabelClass:
         raise UserError(f"There already is a class named “{row.name}”. To make the two one, merge them.")
     row.save()
     if row.name != old_name and not LabelClass.objects.filter(pk__in=ids, name=old_name).exists():
-        # As after a merge, files and links with the old name still lead to this class.
-        row.project.classes.create(name=old_name, colour=row.colour, defect=row.defect, merged_into=row)
+        add_alias(row, old_name)
     LabelClass.objects.filter(pk__in=ids).update(defect=row.defect)
     return row
+
+
+def add_alias(row: LabelClass, name: str) -> None:
+    """As after a merge, files and links with this name lead to the class."""
+    check_class_name(name)
+    row.project.classes.create(name=name, colour=row.colour, defect=row.defect, merged_into=row)
 
 
 def merge_class(source: LabelClass, target_id: int) -> LabelClass:
     """Revisions stay as they are: the source's id leads to the target from now on."""
     with transaction.atomic():
         classes = _locked_classes(source)
-        target, ids = classes.find(target_id), class_ids(classes, classes.by_id[source.pk].name)
+        target, ids = classes.find(target_id), classes.ids_of(source.pk)
         if target.pk in ids:
             raise UserError("A class cannot be merged into itself.")
         LabelClass.objects.filter(pk__in=ids).update(merged_into=target, defect=target.defect)
@@ -70,11 +74,11 @@ def merge_class(source: LabelClass, target_id: int) -> LabelClass:
 
 def delete_class(row: LabelClass) -> None:
     """Only a class that no label, old or new, and no version refers to."""
-    ids = class_ids(ClassMap.of(row.project), row.name)
+    ids = ClassMap.of(row.project).ids_of(row.pk)
     marks = Mark.objects.filter(label_class__in=ids)
     used = marks.exists() or Revision.objects.filter(mentions("labels", ids), image__project=row.project).exists()
     with transaction.atomic():
-        merged_since = class_ids(_locked_classes(row), row.name) != ids
+        merged_since = _locked_classes(row).ids_of(row.pk) != ids
         # A save that uses the class now either has its marks seen here, or fails.
         list(LabelClass.objects.select_for_update().filter(pk__in=ids))
         if used or merged_since or marks.exists():

@@ -24,6 +24,8 @@ KEPT_FOR = timedelta(days=7)
 def run_export(job: RunningJob) -> ExportReport:
     """Writes to the path `out` if the command gave one, and otherwise to a zip for download."""
     if number := job.params.get("version"):
+        if job.params.get("filters"):
+            raise UserError("A version is exported whole, without filters.")
         version = find_version(job.project, number)
         classes, total = ClassMap.thawed(version.classes), version.items.count()
         entries = version_entries(version)

@@ -1,9 +1,9 @@
 """The filters on a project's images, shared by lists, bulk actions and exports."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Greatest
 from rest_framework import serializers
 
@@ -76,17 +76,6 @@ def filter_marks(project: Project, filters: Filters) -> QuerySet[Mark]:
     return _marks(project, filters).filter(Exists(_by_own_fields(project, filters).filter(pk=OuterRef("image"))))
 
 
-def class_ids(classes: ClassMap, name: str) -> list[int]:
-    """Of a class and of those merged into it."""
-    wanted = classes.find(name)
-    return [key for key, survivor in classes.by_id.items() if survivor is wanted]
-
-
-def mentions(field: str, ids: Iterable[int]) -> Q:
-    """Stored labels that hold one of these classes. It reads every row: marks index only the latest revisions."""
-    return Q(*[(f"{field}__contains", f'"class":{key}{end}') for key in ids for end in ",}"], _connector=Q.OR)
-
-
 def _by_own_fields(project: Project, filters: Filters) -> ImageQuerySet:
     images = project.images.filter(binned__isnull=not filters.get("bin"))
     if "ids" in filters:
@@ -115,7 +104,7 @@ def _marks(project: Project, filters: Filters) -> QuerySet[Mark]:
     classes = ClassMap.of(project)
     ids = list(classes.by_id)
     if name := filters.get("class"):
-        ids = class_ids(classes, name)
+        ids = classes.ids_of(name)
         if len(ids) > 1:  # a merged class rarely has marks left, and the index is in order only within one class
             ids = [key for key in ids if Mark.objects.filter(label_class=key).exists()]
     marks = Mark.objects.filter(label_class__in=ids)

@@ -27,10 +27,6 @@ def export(
     json: output.JsonFlag = False,
 ) -> None:
     """Export images and labels."""
-    if format not in EXPORT_FORMATS:
-        raise UserError(f"There is no format named “{format}”. The formats are {', '.join(EXPORT_FORMATS)}.")
-    if version and filter:
-        raise UserError("A version is exported whole, without filters.")
     params = {"format": format, "version": version, "filters": _filters(filter), "out": str(out.absolute())}
     with output.progress_bar() as bar:
         report = ExportReport(**run_here(create_job("export", find_project(project), params, subject=format), bar))

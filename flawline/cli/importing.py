@@ -67,13 +67,18 @@ def _lines(report: ImportReport) -> list[str]:
     lines = [f"Images found: {found.images:,} ({states})"]
     listings = {"Formats": read.formats, "Classes": found.classes, "Splits": found.splits}
     lines += [f"{title}: {_listed(counts)}" for title, counts in listings.items() if counts]
+    lines += [f"“{old}” is now called “{new}” in this project." for old, new in report.aliases.items()]
     lines += [f"{what}: {count:,}" for what, count in report.outcomes().items()]
     unseen = min(read.empty_entries, found.unlabelled)
+    others = [name for name in read.class_attributes if name != read.class_attribute]
+    source = f"“{read.class_attribute}”" if read.class_attribute else "no attribute"
     hints = {
         "--replace takes the labels in these files instead.": report.kept,
-        f"The class came from “{read.class_attribute}”; --class-attribute picks another of: "
-        f"{', '.join(read.class_attributes)}.": len(read.class_attributes) > 1,
+        f"The classes came from {source}. --class-attribute can take them from: {', '.join(others)}.": others,
         f"Shapes that name no class: {read.unnamed_shapes:,}. --unnamed-class names them.": read.unnamed_shapes,
+        "Some folder names were not taken for classes. --folders-are-classes takes them.": (
+            found.unlabelled and read.formats.keys() == {"folders"}
+        ),
         f"VIA entries without regions: {unseen:,}. --empty-is-good makes them good parts.": unseen,
     }
     lines += [hint for hint, applies in hints.items() if applies]
@@ -85,4 +90,6 @@ def _lines(report: ImportReport) -> list[str]:
     if read.problem_count:
         lines.append(f"Problems: {read.problem_count:,}")
         lines += [f"  {problem.file}: {problem.cause}" for problem in read.problems]
+        if unlisted := read.problem_count - len(read.problems):
+            lines.append(f"  and {unlisted:,} more")
     return lines

@@ -17,7 +17,7 @@ from flawline.vision.shapes import Size
 Pixels = NDArray[Any]  # upright; height x width if grey, else x 3 in RGB; uint8 or uint16
 
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
-SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"})
+SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp"})
 MAX_PIXELS = 200_000_000
 Image.MAX_IMAGE_PIXELS = None  # `opened` applies our own limit
 _TOP = 2**16 - 1
@@ -35,6 +35,7 @@ class ImageInfo:
     channels: int  # of `decode`'s result: 1 or 3
     depth: int  # bits a channel: 8 or 16
     orientation: int = 1  # EXIF
+    more_pages: bool = False  # only the first is ever read
 
 
 @contextmanager
@@ -91,7 +92,8 @@ def _describe(image: Image.Image, data: bytes) -> ImageInfo:
         bits = max(image.tag_v2.get(ExifTags.Base.BitsPerSample, (1,)))  # type: ignore[attr-defined]
     orientation = _orientation(image)
     size = image.size[::-1] if orientation > 4 and format != "tiff" else image.size
-    return ImageInfo(format, size, 1 if grey else 3, 16 if bits > 8 else 8, orientation)
+    more_pages = format != "jpeg" and getattr(image, "is_animated", False)  # a JPEG's others are previews
+    return ImageInfo(format, size, 1 if grey else 3, 16 if bits > 8 else 8, orientation, more_pages)
 
 
 def _orientation(image: Image.Image) -> int:

@@ -10,6 +10,8 @@ from flawline.annotations.models import ImageFile, Revision, Upload
 from flawline.platform.projects import create_project
 from tests.support.in_process import add_plates, run_jobs
 from tests.support.installation import write_plates
+from tests.vision.support import PHOTO, put
+from tests.vision.support import voc as voc_xml
 
 
 @pytest.fixture
@@ -72,9 +74,43 @@ def test_one_picture_under_two_names_and_two_pictures_under_one(take, project, v
     assert (project.images.count(), ImageFile.objects.count()) == (3, 2)
 
 
+def test_a_name_given_at_import_holds_for_later_files(take, project, tmp_path):
+    labelled = {"a.jpg": PHOTO, "a.xml": voc_xml(("Pitt", 1, 1, 9, 9), ("0", 1, 1, 9, 9), ("", 1, 1, 9, 9))}
+    take(put(tmp_path / "first", labelled), rename={"Pitt": "pit", "0": "dent", "defect": "rust"})
+    report = take(put(tmp_path / "second", {f"new-{name}": content for name, content in labelled.items()}))
+    assert report["aliases"] == {"Pitt": "pit"}
+    marks = project.images.filter(name="new-a.jpg").values_list("marks__label_class__name", flat=True)
+    assert set(marks) == {"pit", "0", "defect"}
+
+
+def test_shapes_join_the_tags_that_folders_gave(take, project, tmp_path):
+    take(put(tmp_path / "images", {"pit/a.jpg": PHOTO, "dent/b.jpg": PHOTO}))
+    labels = put(tmp_path / "later", {"a.xml": voc_xml(("pit", 1, 1, 9, 9)), "b.xml": voc_xml()})
+    first, again = take(labels), take(labels)
+    assert (first["labelled"], first["kept"], again["labelled"], again["unchanged"]) == (1, 1, 0, 1)
+    marks = project.images.values_list("name", "marks__kind")
+    assert sorted(marks) == [("dent/b.jpg", "tag"), ("pit/a.jpg", "box"), ("pit/a.jpg", "tag")]
+
+
+def test_late_labels_for_a_name_that_two_pictures_came_under_are_not_guessed(take, project, tmp_path):
+    take(put(tmp_path / "monday", {"1.jpg": PHOTO, "2.jpg": PHOTO}))
+    take(put(tmp_path / "tuesday", {"1.jpg": PHOTO + b"\0"}))
+    report = take(put(tmp_path / "later", {"1.xml": voc_xml(), "2.xml": voc_xml()}))
+    assert "together with their image" in report["read"]["problems"][0]["cause"]
+    assert [image.name for image in project.images.filter(labelled=True)] == ["2.jpg"]
+
+
+def test_two_pictures_under_the_longest_name_go_out_and_come_back(take, admin, project, tmp_path):
+    name = f"{'a' * 200}/{'b' * 200}/{'c' * 194}.jpg"
+    take(put(tmp_path / "monday", {name: PHOTO}))
+    take(put(tmp_path / "tuesday", {name: PHOTO + b"\0"}))
+    (tmp_path / "out.zip").write_bytes(exported(admin, project))
+    assert take(tmp_path / "out.zip", create_project("copy"))["added"] == 2
+
+
 def test_nothing_to_import_names_the_file_and_the_cause(take, tmp_path):
     (tmp_path / "a.png").write_text("not a picture")
-    assert "a.png: not a JPEG" in take(tmp_path)
+    assert "a.png: not a readable JPEG" in take(tmp_path)
 
 
 def test_only_administrators_name_a_path_on_the_server(api, project, voc):

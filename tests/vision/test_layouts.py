@@ -5,12 +5,13 @@ import sys
 import zipfile
 
 import pytest
+from PIL import Image
 from pydantic import ValidationError
 
 from flawline.errors import UserError
 from flawline.vision.formats import files
 from flawline.vision.formats.options import ReadOptions
-from tests.vision.support import PHOTO, Read, mask, put, voc, zipped
+from tests.vision.support import PHOTO, Read, mask, photo, put, voc, zipped
 
 
 def read_folders(root, folders, **options):
@@ -31,6 +32,10 @@ def read_folders(root, folders, **options):
         {"castings": None},
         {"cam1": None, "cam2": None, "2024-03-04": None, "line_a": None, "kos01": None, "kos02": None},
         {"class1": ["class1"], "class2": ["class2"]},
+        {"OK/flange": [], "OK/gear": [], "NG/flange": ["NG"], "NG/gear/pit": ["pit"]},
+        {"normal/pit": ["pit"], "normal/ok": [], "dark/pit": ["pit"]},
+        {"part_ok": [], "part_ng": ["part_ng"], "run_out": ["run_out"], "unsorted": None},
+        {"good/pit": ["pit"], "good/dent": ["dent"]},
     ],
 )
 def test_class_folders(tmp_path, expected):
@@ -50,6 +55,19 @@ def test_the_user_says_which_folders_are_good_or_classes(tmp_path):
 def test_beside_label_files_only_good_folders_count(tmp_path):
     found = Read(put(tmp_path, {"ok/a.jpg": PHOTO, "ng/b.jpg": PHOTO, "ng/c.jpg": PHOTO, "ng/c.xml": voc()}))
     assert found.labels == {"ok/a.jpg": [], "ng/b.jpg": None, "ng/c.jpg": []}
+    assert found.problems == "ng/c.jpg: it is filed as ng, but its label file makes it a good part"
+
+
+def test_pages_and_files_that_are_not_read_are_reported(tmp_path):
+    pages = photo("TIFF", save_all=True, append_images=[Image.new("L", (9, 9))])
+    unread = {"c.gif": b"", "d.HEIC": b"", "more.rar": b"", "README.md": b""}
+    found = Read(put(tmp_path, {"a.tif": pages, "b.jfif": PHOTO, "one.tif": photo("TIFF"), **unread}))
+    assert list(found) == ["a.tif", "b.jfif", "one.tif"]
+    assert found.problems.splitlines() == [
+        "c.gif: not read, like 1 more: convert such pictures to PNG or TIFF",
+        "more.rar: not read: of archives, only zips are opened",
+        "a.tif: it has several pages or frames, and only the first is used",
+    ]
 
 
 def test_image_sets(tmp_path):

@@ -10,7 +10,6 @@ from rest_framework.response import Response
 
 from flawline.annotations.filters import ImageFilterSerializer
 from flawline.annotations.versions import find_version
-from flawline.errors import UserError
 from flawline.platform.api.jobs import JobResult, JobSerializer, accepted
 from flawline.platform.jobs.lifecycle import start_job
 from flawline.platform.models import Project
@@ -45,8 +44,6 @@ class Exports(ProjectEndpoint[Project]):
         params = self.body(NewExportSerializer)
         subject = params["format"]
         if "version" in params:
-            if params.get("filters"):
-                raise UserError("A version is exported whole, without filters.")
             subject = f"v{find_version(self.project, params['version']).number}-{subject}"
         return accepted(start_job("export", self.project, params, user=self.user, subject=subject))
 

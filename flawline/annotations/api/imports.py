@@ -106,6 +106,7 @@ class PreviewSample(BaseModel):
 class ImportPreview(BaseModel):
     found: Tally
     read: ReadReport
+    aliases: dict[str, str] = Field(description="Names in the files that lead to a renamed or merged class.")
     samples: list[PreviewSample]
     already_labelled: int = Field(description="Images with labels here that have labels in the project too.")
 

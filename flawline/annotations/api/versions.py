@@ -14,9 +14,8 @@ from rest_framework.response import Response
 from flawline.annotations.api.grids import CardQuerySerializer, Cards, IdList, drawn_labels, id_list
 from flawline.annotations.api.labels import shown_labels
 from flawline.annotations.api.wire import LabelsJson
-from flawline.annotations.class_map import ClassMap
+from flawline.annotations.class_map import ClassMap, mentions
 from flawline.annotations.crops import large_picture
-from flawline.annotations.filters import class_ids, mentions
 from flawline.annotations.models import Version, VersionItem
 from flawline.annotations.samples import version_items
 from flawline.annotations.sketches import View
@@ -91,7 +90,7 @@ class ItemIds(VersionEndpoint):
         filters = self.query(ItemFilterSerializer)
         items: QuerySet[Any] = self.target.items.all()
         if name := filters.pop("class", ""):
-            ids = class_ids(ClassMap.thawed(self.target.classes), name)
+            ids = ClassMap.thawed(self.target.classes).ids_of(name)
             items = version_items(self.target).filter(mentions("stored_labels", ids))
         return id_list(items.filter(**filters))
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Substr
 
 from flawline.annotations.class_map import ClassMap, Stored
 from flawline.annotations.classes import create_class
@@ -18,10 +20,11 @@ from flawline.errors import UserError
 from flawline.platform.models import Project, User
 from flawline.platform.projects import lock_project
 from flawline.vision.formats.reading import Found
-from flawline.vision.samples import ClassSpec, Labels
+from flawline.vision.samples import MAX_IMAGE_NAME, ClassSpec, Labels, Tag
 
 _BATCH_ROWS = 1500  # images and shapes
 _BATCH_BYTES = 64 * 2**20
+_MARK = 8  # digits of its hash that tell a picture from a namesake
 
 
 @dataclass
@@ -56,6 +59,10 @@ class Importer:
         for item in batch:
             self.report.found.count(item.labels, item.split, item.group)
             name = own_names.get(item.name, item.name)
+            if item.data is None and name in self._namesakes:
+                both = f"“{name}” and “{self._namesakes[name]}” came under this name"
+                self.report.read.problem(name, f"{both}; import the labels together with their image")
+                continue
             if image := existing.get(name):
                 stored = self._update(image, item)
             elif item.name in digests:
@@ -77,10 +84,18 @@ class Importer:
         self.report.added += len(Image.objects.bulk_create(new))
         record_revisions(changes, author=self.author, origin="import")
 
+    @cached_property
+    def _namesakes(self) -> dict[str, str]:
+        """The names that another picture also came under, each with the name that it got."""
+        rows = self.project.images.live().filter(name__contains=Substr("file", 1, _MARK)).values_list("name", "file")
+        return {
+            name.replace(f"_{digest[:_MARK]}.", "."): name for name, digest in rows if f"_{digest[:_MARK]}." in name
+        }
+
     def _existing(self, names: list[str]) -> dict[str, Image]:
         images = self.project.images.filter(name__in=names)
         list(images.select_for_update().values_list("pk"))  # apart, since PostgreSQL locks no outer join
-        return {image.name: image for image in images.with_labels()}
+        return {image.name: image for image in images.with_labels().annotate(origin=F("current__origin"))}
 
     def _update(self, image: Image, item: Found) -> Stored | None:
         """Fill in what an image lacks, and return the labels that it should get."""
@@ -90,15 +105,25 @@ class Importer:
         placed = {"split": image.split or item.split or "", "group": image.group or item.group}
         if placed != {"split": image.split, "group": image.group}:
             Image.objects.filter(pk=image.pk).update(**placed)
+        lacking = not image.labelled
+        if item.labels and item.labels.shapes and not self.replace and (tags := self._imported_tags(image)):
+            # Tags, as from a folder's name, neither keep shapes out nor are lost to them.
+            item = replace(item, labels=replace(item.labels, tags=tuple(dict.fromkeys(tags + item.labels.tags))))
+            lacking = not image.stored_labels["shapes"]
         if item.labels is None or self._has(image, item.labels):
             self.report.unchanged += 1
-        elif image.labelled and not self.replace:
+        elif not (lacking or self.replace):
             self.report.kept += 1
         elif (stored := self._stored(item)) is not None:
-            self.report.replaced += image.labelled
-            self.report.labelled += not image.labelled
+            self.report.replaced += not lacking
+            self.report.labelled += lacking
             return stored
         return None
+
+    def _imported_tags(self, image: Image) -> tuple[Tag, ...]:
+        if not image.labelled or image.origin != "import":  # type: ignore[attr-defined]
+            return ()
+        return self._classes.load({"tags": image.stored_labels.get("tags", [])}).tags
 
     def _has(self, image: Image, labels: Labels) -> bool:
         if not image.labelled or not labels.classes <= self._classes.by_name.keys():
@@ -128,8 +153,10 @@ class Importer:
 
 
 def _marked(name: str, digest: str) -> str:
-    path = PurePosixPath(name)
-    return str(path.with_stem(f"{path.stem}_{digest[:8]}"))
+    """Within the limit on names, or its export could not be imported again."""
+    start, _, suffix = name.rpartition(".")
+    end = f"_{digest[:_MARK]}.{suffix}"
+    return start[: MAX_IMAGE_NAME - len(end)] + end
 
 
 def _batches(found: Iterable[Found]) -> Iterator[list[Found]]:

@@ -1,29 +1,51 @@
+import re
+from contextlib import suppress
+
 from django.db import connection
 
+from flawline.annotations.class_map import ClassMap
+from flawline.annotations.classes import add_alias
 from flawline.annotations.importing.importer import Importer
-from flawline.annotations.importing.reports import ImportReport
+from flawline.annotations.importing.reports import ImportOptions, ImportReport
 from flawline.annotations.importing.source import opened_source, with_progress
 from flawline.annotations.importing.uploads import delete_upload
 from flawline.annotations.models import Image, ImageFile, Mark, Revision
 from flawline.errors import UserError
 from flawline.platform.jobs.running import RunningJob
+from flawline.platform.models import Project
+from flawline.platform.projects import lock_project
+
+_NUMBERED = r"(class )?\d+|#[0-9a-f]{6}"  # what readers call a class that has only an index or a colour
 
 
 def run_import(job: RunningJob) -> ImportReport:
     """Safe to repeat: what an earlier attempt added is found again, and left alone."""
     with opened_source(job, check_damage=True) as dataset:
-        replace, report = job.params["options"].get("replace", False), ImportReport(read=dataset.report)
-        importer = Importer(job.project, job.user, replace, dataset.classes, report, job.transaction)
+        options, report = ImportOptions(**job.params["options"]), ImportReport(read=dataset.report)
+        importer = Importer(job.project, job.user, options.replace, dataset.classes, report, job.transaction)
         importer.run(with_progress(dataset, job, "Importing"))
     if not report.found.images:
         causes = "".join(f"\n{problem.file}: {problem.cause}" for problem in report.read.problems[:20])
         raise UserError(
             f"Nothing could be imported from {job.row.subject}.{causes or ' It holds no images or labels.'}"
         )
+    with job.transaction():
+        _remember_renames(job.project, options)
+    report.aliases = ClassMap.of(job.project).aliases(report.found.classes)
     _refresh_statistics(report.added)
     for upload in job.project.uploads.filter(pk=job.params.get("upload")):
         delete_upload(upload)
     return report
+
+
+def _remember_renames(project: Project, options: ImportOptions) -> None:
+    """So that later files need not be told again. In those, a number or no name at all may mean another class."""
+    lock_project(project)
+    known = ClassMap.of(project).by_name
+    for old, new in options.rename.items():
+        if new in known and old not in known and old != options.unnamed_class and not re.fullmatch(_NUMBERED, old):
+            with suppress(UserError):  # it was renamed because no class can have that name
+                add_alias(known[new], old)
 
 
 def _refresh_statistics(added: int) -> None:

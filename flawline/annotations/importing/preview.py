@@ -4,6 +4,7 @@ import base64
 from contextlib import suppress
 from typing import Any
 
+from flawline.annotations.class_map import ClassMap
 from flawline.annotations.files import read_file
 from flawline.annotations.importing.reports import Tally
 from flawline.annotations.importing.source import opened_source, with_progress
@@ -36,7 +37,13 @@ def run_preview(job: RunningJob) -> dict[str, Any]:
                     spread.append(_sample(job, found))
     room = _SAMPLES - len(firsts)
     samples = firsts + (spread[:: max(len(spread) // room, 1)][:room] if room else [])
-    return {"found": tally, "read": dataset.report, "samples": samples, "already_labelled": already_labelled}
+    return {
+        "found": tally,
+        "read": dataset.report,
+        "aliases": ClassMap.of(job.project).aliases(tally.classes),
+        "samples": samples,
+        "already_labelled": already_labelled,
+    }
 
 
 def _sample(job: RunningJob, found: Found) -> dict[str, Any]:

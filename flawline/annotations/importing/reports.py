@@ -41,8 +41,9 @@ class ImportReport(BaseModel):
 
     found: Tally = Field(default_factory=Tally)
     read: ReadReport = Field(default_factory=ReadReport)
+    aliases: dict[str, str] = {}  # see ClassMap.aliases
     added: int = Field(0, description="New images")
-    labelled: int = Field(0, description="Images of the project that got their first labels")
+    labelled: int = Field(0, description="Images of the project that got their first labels or shapes")
     replaced: int = Field(0, description="Images whose labels were replaced")
     unchanged: int = Field(0, description="Images that the project already had")
     kept: int = Field(0, description="Images that keep their labels, though these files give others")

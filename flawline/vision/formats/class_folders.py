@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from itertools import dropwhile
 
 from flawline.vision.formats import names
 from flawline.vision.formats.report import ClassFolder
@@ -12,10 +13,12 @@ _GOOD = re.compile(
     r"good|ok(ay)?|normal|pass(ed)?|accept(ed)?|flawless|intact|sound|(defect|flaw)?free|undamaged"
     r"|(no|non|not|without)(defects?|defective|flaws?|faults?|damaged?)|gut|io|良品?|好品?|ok品|合格品?|正常|无缺陷|無缺陷"
 )
+# These may also name a lighting, a severity or a weld's pass, so they do not speak for the folders in them.
+_VAGUE = re.compile(r"normal|pass|free|sound|io")
 _FILLER = {"image", "images", "img", "imgs", "part", "parts", "sample", "samples", "train", "test", "val"}
 # Folders that tell where or when a picture was taken.
 _OCCASION = re.compile(
-    r"(cam(era)?|line|batch|lot|part|day|week|shift|run|station|session|set|view|serial|sn)([ _-]?\d+|[ _-]\w{1,3})"
+    r"(cam(era)?|line|batch|lot|part|day|week|shift|run|station|session|set|view|serial|sn)([ _-]?\d+|[ _-][a-z]\d*)"
     r"|[\d _.-]{4,}|(mon|tues|wednes|thurs|fri|satur|sun)day|new folder.*|top|bottom|left|right|front|back|side"
 )
 _NUMBERED_CLASS = re.compile(r"(class|type|defect|category|grade|cls|c)?[ _-]?\d{1,3}")
@@ -52,7 +55,7 @@ def survey_all(survey: Survey) -> None:
     for image, classes in listed.items():
         if not good.isdisjoint(classes):
             listed[image] = tuple(name for name in classes if name not in good)
-    masks = any(claims[0].format == "masks" for claims in survey.claims.values())
+    masks = any(claim.format == "masks" for claims in survey.claims.values() for claim in claims)
     in_use = not survey.has_label_files or masks or options.folders_are_classes
     survey.report.class_folders = [
         ClassFolder(name=name, images=counts[name], good=name in good)
@@ -72,6 +75,7 @@ def _classes_of_folders(survey: Survey, folders: set[str], chosen: set[str]) -> 
     wrappers = parts.intersection(*paths.values())
     skipped = _occasions(parts) | (wrappers - good_names(wrappers))
     skipped = set() if forced else {part for part in skipped if names.fold(part) not in chosen}
+    skipped |= _below_good(paths.values(), parts - wrappers, chosen)
     found = {}
     for folder, path in paths.items():
         if survey.options.group_by_folder and len(path) > 1:
@@ -83,6 +87,14 @@ def _classes_of_folders(survey: Survey, folders: set[str], chosen: set[str]) -> 
     if len(classes) == 1 and not (forced or chosen or good_names(classes)):
         return {}
     return found
+
+
+def _below_good(paths: Collection[list[str]], parts: set[str], chosen: set[str]) -> set[str]:
+    """What divides the good parts is no defect: OK/flange and NG/flange show one product."""
+    good = {part for part in parts if (names.fold(part) in chosen if chosen else good_names([part]))}
+    outer = good if chosen else {part for part in good if not _VAGUE.fullmatch("".join(_words(part)))}
+    below = {part for path in paths for part in dropwhile(lambda part: part not in outer, path)}
+    return below - good
 
 
 def _says_something(part: str) -> bool:

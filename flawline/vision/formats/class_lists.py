@@ -9,10 +9,21 @@ from flawline.vision.formats.survey import Survey
 from flawline.vision.formats.text import FormatError
 
 # In one folder, the earliest is used.
-_NAMES = ("classes.txt", "class_names.txt", "labelmap.txt", ".names", "data.yaml", ".yaml", ".yml", "labels.txt")
-_LIST = re.compile(r"(classes|class_names|labelmap|labels)\.txt|.*\.(names|ya?ml)", re.IGNORECASE)
+_NAMES = (
+    "classes.txt",
+    "class_names.txt",
+    "labelmap.txt",
+    ".names",
+    ".labels",
+    "data.yaml",
+    ".yaml",
+    ".yml",
+    "labels.txt",
+)
+_LIST = re.compile(r"(classes|class_names|labelmap|labels)\.txt|.*\.(names|labels|ya?ml)", re.IGNORECASE)
 _COLOURED = re.compile(r"(.*):(\d+),(\d+),(\d+):.*")  # CVAT's labelmap.txt
 _MAX_BYTES = 2**20
+BACKGROUND = re.compile(r"_*(background|bg|unlabell?ed|void|背景)_*", re.IGNORECASE)
 
 Colour = tuple[int, ...]
 
@@ -56,7 +67,8 @@ class ClassLists:
 def read_list(file: str, content: str) -> ClassList | None:
     if names.suffix_of(file) in (".yaml", ".yml"):
         return _read_yaml(file, content)
-    lines = [line.strip() for line in content.splitlines()]
+    # LabelImg, too, counts from the first name.
+    lines = [_unquoted(line.strip()) for line in re.split(r"\r*\n|\r", content.strip())]
     if file.lower().endswith("labelmap.txt"):
         lines = [line for line in lines if not line.startswith("#")]
     lines = lines[1:] if lines[:1] == ["__ignore__"] else lines  # LabelMe numbers it -1
@@ -68,21 +80,26 @@ def read_list(file: str, content: str) -> ClassList | None:
     )
 
 
+def _unquoted(line: str) -> str:
+    """A spreadsheet quotes a name with a comma in it."""
+    return line[1:-1].replace('""', '"') if line[:1] == line[-1:] == '"' else line
+
+
 def _read_yaml(file: str, content: str) -> ClassList | None:
     if "names" not in content:
         return None
     import yaml  # slow to load, and few data sets need it
 
     try:
-        document = yaml.load(
-            content.replace("\xa0", " ").expandtabs(2), yaml.BaseLoader
-        )  # all text, so that a class called No stays one
+        # All text, so that a class called No stays one.
+        document = yaml.load(content.replace("\xa0", " ").expandtabs(2), yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise FormatError(f"not valid YAML ({' '.join(str(error).split())})") from None
     if not isinstance(document, dict) or "names" not in document:
         return None
     if "kpt_shape" in document:
         raise FormatError("data sets of key points are not read")
-    listed = document["names"]
+    if not isinstance(listed := document["names"], list | dict):
+        raise FormatError("its names are not a list")
     pairs = enumerate(listed) if isinstance(listed, list) else listed.items()
     return ClassList(file, {int(index): name.strip() for index, name in pairs}, {})

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import msgspec
 
 from flawline.vision.formats import names, text
+from flawline.vision.formats.class_lists import BACKGROUND
 from flawline.vision.formats.draft import Draft, box_at, pairs, polygon, size_from
 from flawline.vision.formats.pairing import split_in_name
 from flawline.vision.formats.survey import Claim, Survey
@@ -73,8 +74,9 @@ def categories_of(survey: Survey, file: str, listed: list[Any], used: set[str]) 
         key = id_of(category.get("id"))
         name = text.label(category.get("name")).strip() or key
         categories[key] = name if categories.get(key, name) == name else None
-        # Roboflow lists the supercategory as if it were a class.
-        if key in used or name not in parents or id_of(category.get("supercategory")) == name:
+        # Roboflow lists the supercategory as if it were a class, and LabelMe the background.
+        is_parent = name in parents and id_of(category.get("supercategory")) != name
+        if key in used or not (is_parent or BACKGROUND.fullmatch(name)):
             survey.declare(file, ClassSpec(name))
     return categories
 

@@ -26,6 +26,12 @@ from flawline.vision.formats.text import MALFORMED, FormatError
 RANK = ("flawline", "via", "via-csv", "via3", "coco", "labelme", "voc", "yolo", "createml", "masks")
 _JSON_OBJECTS = (native, coco, labelme, via3, via)
 _CSV = (via3.survey_csv, via.survey_csv, tables.survey_file)
+# Files that users may expect to be read. Any other, such as a README, is passed over in silence.
+_UNREAD = {
+    "convert such pictures to PNG or TIFF": ".gif .heic .heif .avif .jp2 .jxl .pbm .pgm .ppm .tga .dng .raw .dcm .exr",
+    "of archives, only zips are opened": ".rar .7z .tar .gz .tgz .bz2 .xz",
+    "save the table as CSV": ".xls .xlsx .ods",
+}
 
 
 def add_surroundings(files: Files, path: Path) -> str:
@@ -54,12 +60,18 @@ def find_labels(survey: Survey) -> None:
         with survey.reporting(file):
             voc.survey_file(survey, file)
     yolo.survey_all(survey)
+    for paired_by_stem in ("voc", "yolo"):
+        survey.drop_strays(paired_by_stem)
     for file in survey.named(".csv", ".tsv"):
         if survey.is_chosen(file) or names.base_of(file).lower() == "split.csv":
             with survey.reporting(file):
                 _survey_csv(survey, file)
     splits.read_image_sets(survey)
     class_folders.survey_all(survey)
+    for advice, suffixes in _UNREAD.items():
+        if files := survey.label_files(*suffixes.split()):
+            others = f", like {len(files) - 1:,} more" if len(files) > 1 else ""
+            survey.report.problem(files[0], f"not read{others}: {advice}")
 
 
 def _survey_json(survey: Survey, file: str) -> None:

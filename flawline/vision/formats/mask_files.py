@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flawline.errors import UserError
 from flawline.vision import images
 from flawline.vision.formats import names
-from flawline.vision.formats.class_lists import ClassList, ClassLists
+from flawline.vision.formats.class_lists import BACKGROUND, ClassList, ClassLists
 from flawline.vision.formats.draft import Draft
 from flawline.vision.formats.pairing import NoImage, Pairing
 from flawline.vision.formats.survey import Claim, Survey
@@ -15,11 +15,11 @@ from flawline.vision.samples import ClassSpec
 
 FEW_COLOURS = 64
 _MARKED = re.compile(
-    r"(.+?)[ _.-](?:mask|label|gt|seg|anno|annotation)s?(?:[ _-]?\d{1,3})?|(?:mask|label|gt)[ _-](.+)", re.I
+    r"(.+?)[ _.-](?:mask|label|gt|seg|segmentation|anno|annotation)s?(?:[ _-]?\d{1,3})?|(?:mask|label|gt)[ _-](.+)",
+    re.I,
 )
 # Instance masks and previews that lie beside the class masks of the VOC layout.
 _BY_PRODUCT = re.compile(r"(^|/)(segmentationobject\w*|segmentationclassvisualization|annotationsvisualization)/", re.I)
-_BACKGROUND = re.compile(r"_*(background|bg|unlabell?ed|void|背景)_*", re.IGNORECASE)
 _SAMPLE = 16
 
 
@@ -146,7 +146,7 @@ def _claim(survey: Survey, of_image: dict[str, list[str]]) -> None:
 
 def _without_background(classes: ClassList) -> ClassList:
     """Pixel value 0 is the background, whether or not the list says so."""
-    shift = 0 if _BACKGROUND.fullmatch(classes.names.get(0, "bg")) else 1
+    shift = 0 if BACKGROUND.fullmatch(classes.names.get(0, "bg")) else 1
     listed = {index + shift: name for index, name in classes.names.items() if index + shift}
     return ClassList(classes.file, listed, {colour: index + shift for colour, index in classes.colours.items()})
 

@@ -120,12 +120,15 @@ def _values(image: Image.Image, classes: ClassList | None) -> tuple[_Values, dic
         # A grey palette holds shades, unless the classes are listed or it shows nothing.
         return values if (classes and values.max() in classes.names) or used.max() == 0 else palette[values, 0], {}
     if image.mode.startswith("I") or image.mode == "F":
-        values = np.asarray(image).clip(0, 2**16 - 1).round().astype(np.uint16)
+        values = np.asarray(image).clip(0, 2**16 - 1)
+        if 0 < values.max() <= 0.5:
+            raise FormatError("it is not a mask: its values are faint fractions")
+        values = values.round().astype(np.uint16)
         return (values >> 8 if values.max() == 2**16 - 1 else values), {}
     if image.mode in ("1", "L"):
         return np.asarray(image.convert("L")), {}
     rgba = np.asarray(image.convert("RGBA"))
-    rgb = rgba[..., :3] * (rgba[..., 3:] > 127) if rgba[..., 3].any() else rgba[..., :3]
+    rgb = rgba[..., :3] * (rgba[..., 3:] > rgba[..., 3].max() // 2) if rgba[..., 3].any() else rgba[..., :3]
     if not rgb.any() and rgba[..., 3].min() == 0:  # drawn in black on nothing
         return rgba[..., 3], {}
     if image.format == "JPEG" or (not (classes and classes.colours) and (rgb == rgb[..., :1]).all()):

@@ -13,7 +13,9 @@ IMAGE_FOLDER = re.compile(rf"(jpe?g|png|bmp|raw)?[ _-]?({_IMAGES})|jpe?g|png|bmp
 MASK_FOLDER = re.compile(
     rf"(.*[ _-])?({_MASKS}|labels?|annotations?)([ _-](png|dir))?|segmentation(class(png|aug|raw)?|s)?|seg|ann(_dir)?"
 )
-PLAIN_FOLDER = re.compile(r"data(set)?|xmls?|txts?|jsons?|annos?|unlabell?ed|unsplit|img_dir|标注|标签|\.*")
+PLAIN_FOLDER = re.compile(
+    r"data(set)?|xmls?|txts?|jsons?|annos?|un(labell?ed|sorted|split)|todo|img_dir|未?标注|标签|\.*"
+)
 SURE_MASK_FOLDER = re.compile(rf"(^|/)({_MASKS}|segmentationclass)(/|$)", re.IGNORECASE)
 _KIND_AT_END = re.compile(rf"[ _-]({_IMAGES}|{_MASKS}|labels?|annotations?|xmls?)$", re.IGNORECASE)
 _SPLIT = re.compile(

@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property, lru_cache
 from itertools import takewhile
+from urllib.parse import unquote
 
 from flawline.vision.formats import names
 from flawline.vision.formats.text import FormatError
@@ -124,6 +125,7 @@ class Pairing:
 
     def by_path(self, file: str, path: str, fits: Callable[[str], bool] = bool) -> str:
         """The image that `file` calls `path`, which may be from another computer. `fits` breaks ties."""
+        path = unquote(path) if "://" in path else path
         path, home = re.sub(r"^\w+://[^/]*|^\w:(?=/)", "", path.strip().replace("\\", "/")), names.folder_of(file)
         exact = posixpath.normpath(names.join(home, path))
         if exact in self._images:
@@ -147,6 +149,16 @@ class Pairing:
         found = _best(found, fits)
         found = _best(found, lambda image: names.fold(names.stem_of(file)) in names.fold(image).split("/"))
         return _only(found, path)
+
+
+def strays(paired: Mapping[str, str]) -> set[str]:
+    """Label files that were paired by stem alone with an image whose folder has its labels elsewhere.
+
+    If line_a/1.jpg is missing, line_a/1.xml is not about line_b/1.jpg.
+    """
+    places = {(_place_of(file), _place_of(image)) for file, image in paired.items()}
+    foreign = {(own, other) for own, other in places if (other, other) in places and not _within(own, other)}
+    return {file for file, image in paired.items() if foreign and (_place_of(file), _place_of(image)) in foreign}
 
 
 @lru_cache(maxsize=256)

@@ -47,6 +47,8 @@ class Dataset:
             except UserError as error:
                 self.report.problem(name, error)
             else:
+                if info.more_pages:
+                    self.report.problem(name, "it has several pages or frames, and only the first is used")
                 yield self._found(name, info, data)
 
     def _image(self, name: str) -> tuple[bytes | None, ImageInfo]:
@@ -67,6 +69,8 @@ class Dataset:
         labels = draft.labels()
         if labels is not None and partial and not labels.classes:
             labels = None
+        if labels and not labels.classes and self.report.class_folders and (filed := survey.listed_classes.get(name)):
+            self.report.problem(name, f"it is filed as {', '.join(filed)}, but its label file makes it a good part")
         if labels is not None:
             self.report.formats[format] = self.report.formats.get(format, 0) + 1
         split, group = splits.place(survey, name, draft)
@@ -87,14 +91,14 @@ class Dataset:
         return draft
 
     def _choose(self, drafts: list[tuple[Claim, Draft]]) -> tuple[str, Draft] | None:
-        """Of several files on one image, one that shows a defect wins; then the richer format; then the fuller file."""
+        """Of several files on one image, one with a defect wins; then the richer format, its own file, the fuller."""
         if not drafts:
             return None
 
-        def merit(pair: tuple[Claim, Draft]) -> tuple[bool, bool, int, int]:
+        def merit(pair: tuple[Claim, Draft]) -> tuple[bool, bool, int, bool, int]:
             claim, draft = pair
-            marks = len(draft.shapes) + len(draft.tags)
-            return marks > 0, draft.labels() is not None, -detection.RANK.index(claim.format), marks
+            marks, own = len(draft.shapes) + len(draft.tags), names.stem_of(claim.file) == names.stem_of(draft.image)
+            return marks > 0, draft.labels() is not None, -detection.RANK.index(claim.format), own, marks
 
         used, best = max(drafts, key=merit)
         for claim, draft in drafts:

@@ -11,7 +11,7 @@ from flawline.vision.formats import names
 from flawline.vision.formats.draft import Draft
 from flawline.vision.formats.files import Files
 from flawline.vision.formats.options import ReadOptions
-from flawline.vision.formats.pairing import Ambiguous, NoImage, Pairing, shared_end
+from flawline.vision.formats.pairing import Ambiguous, NoImage, Pairing, shared_end, strays
 from flawline.vision.formats.text import MALFORMED, FormatError, cause, tidy
 from flawline.vision.images import ImageInfo
 from flawline.vision.samples import MAX_CLASS_NAME, MAX_CLASSES, ClassSpec, Split
@@ -97,6 +97,15 @@ class Survey:
             claims = [other for other in claims if other is not worse]
             self.report.problem(claim.file, f"its image {worse.path} was not found")
         self.claims[image] = tuple(claims)
+
+    def drop_strays(self, format: str) -> None:
+        paired = {
+            claim.file: image for image, claims in self.claims.items() for claim in claims if claim.format == format
+        }
+        for file in sorted(strays(paired)):
+            image = paired[file]
+            self.claims[image] = tuple(claim for claim in self.claims[image] if claim.file != file)
+            self.report.problem(file, f"its image was not found: {image} is of a folder with labels of its own")
 
     def rename(self, image: str, original: str) -> None:
         if original not in self.images and original not in self._original_names:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from flawline.vision.formats import text
@@ -12,6 +13,7 @@ from flawline.vision.samples import ClassSpec
 # How likely an attribute is to hold the class, by its name; the first match counts.
 _LIKELIHOOD = (
     (4, re.compile(r"class")),
+    (2, re.compile(r"(class|label|category)_id")),
     (
         -1,
         re.compile(
@@ -23,9 +25,10 @@ _LIKELIHOOD = (
     (1, re.compile(r"names?|objects?|名称")),
 )
 _MENUS = ("dropdown", "radio", "image", "checkbox")
-_TICKS = ("yes", "true", "x")
+_TICKS, _UNTICKED = ("yes", "true", "x"), ("no", "false")
 
 
+@lru_cache(maxsize=256)
 def _likelihood(name: str) -> int:
     return next((value for value, pattern in _LIKELIHOOD if pattern.fullmatch(name.lower())), 0)
 
@@ -49,8 +52,15 @@ class Attributes:
         labels = (text.label(item).strip() for item in (ids if isinstance(ids, list) else [ids]))
         return [text.label(options.get(label)).strip() or label for label in labels if label]
 
+    def _classes(self, name: str, value: Any) -> list[str]:
+        """What an attribute would give as the class: `pit: yes` gives pit, and `pit: no` nothing."""
+        values = self.values(name, value)
+        if _likelihood(name):
+            return values
+        return [name if item.lower() in _TICKS else item for item in values if item.lower() not in _UNTICKED]
+
     def count(self, attributes: Mapping[str, Any]) -> None:
-        filled = {name: values for name, value in attributes.items() if (values := self.values(name, value))}
+        filled = {name: values for name, value in attributes.items() if (values := self._classes(name, value))}
         self._items += 1
         self._uses.update(filled.keys())
         self._wordy.update(name for name, values in filled.items() if not values[0].replace(".", "").isdigit())
@@ -71,24 +81,19 @@ class Attributes:
 
     def declare(self, survey: Survey, file: str) -> None:
         for name in self.holders:
-            for option in self.values(name, list(self._definitions.get(name, {}).get("options") or ())):
-                if option.lower() not in _TICKS and self._is_class_menu(name):
+            options = self.values(name, list(self._definitions.get(name, {}).get("options") or ()))
+            if not any(option.lower() in _TICKS for option in options):
+                for option in options:
                     survey.declare(file, ClassSpec(option))
-
-    def _is_class_menu(self, name: str) -> bool:
-        return not any(
-            option.lower() in _TICKS for option in self.values(name, list(self._definitions[name]["options"]))
-        )
 
     def split(self, attributes: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
         """The classes that these attributes give, and the other attributes."""
         classes: list[str] = []
         rest = {}
         for name, value in attributes.items():
-            values = self.values(name, value)
             if name in self.holders:
-                classes += [name if item.lower() in _TICKS and not _likelihood(name) else item for item in values]
-            elif values:
+                classes += self._classes(name, value)
+            elif values := self.values(name, value):
                 rest[name] = ", ".join(values) if isinstance(value, dict | list | str) else value
         return classes, rest
 

@@ -18,6 +18,7 @@ from flawline.vision.samples import Labels, Sample
 from flawline.vision.shapes import Shape
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
+_SHAPE_TAGS = ("object", "bndbox", "box", "bbox", "polygon", "points", "xmin", "x1")
 _FLAGS = ("truncated", "difficult", "occluded")
 _ESCAPES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"} | dict.fromkeys(
     [*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF], " "
@@ -59,7 +60,7 @@ def _read(survey: Survey, claim: Claim, draft: Draft) -> None:
         draft.declare_size(size_from(size.findtext("width"), size.findtext("height")))
     objects = root.findall("object") + [item for group in root.findall("objects") for item in group]
     draft.add_each(objects, _shapes, "object")
-    if not objects and any(element.tag in ("object", "bndbox", "xmin", "polygon") for element in root.iter()):
+    if not objects and any(element.tag in _SHAPE_TAGS for element in root.iter()):
         raise FormatError("its shapes are not in <object> elements directly under <annotation>")
 
 

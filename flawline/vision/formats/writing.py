@@ -17,7 +17,7 @@ from flawline.vision.samples import ClassSpec, Labels, Sample
 def write_dataset(format: str, samples: Iterable[Sample], classes: Sequence[ClassSpec], out: Path) -> ExportReport:
     """Write into a new or empty folder, or into a zip if `out` ends in .zip."""
     if format not in EXPORT_FORMATS:
-        raise UserError(f"{format} is not one of the formats {', '.join(EXPORT_FORMATS)}")
+        raise UserError(f"There is no format named “{format}”. The formats are {', '.join(EXPORT_FORMATS)}.")
     module, _, name = EXPORT_FORMATS[format].writer.partition(":")
     report = ExportReport(format=format)
     harmless = {spec.name for spec in classes if not spec.defect}

@@ -61,7 +61,7 @@ def _has_shapes(survey: Survey, file: str) -> bool:
 
 
 def _read(survey: Survey, claim: Claim, draft: Draft) -> None:
-    lines = [line.strip() for line in survey.files.text(claim.file).splitlines()]
+    lines = [line.strip().strip('"') for line in survey.files.text(claim.file).splitlines()]
     draft.add_each(lines, partial(shape_of, claim.entry, draft.size), "line")
 
 

@@ -3810,6 +3810,13 @@ export interface components {
         ImportPreview: {
             found: components["schemas"]["Tally"];
             read: components["schemas"]["ReadReport"];
+            /**
+             * Aliases
+             * @description Names in the files that lead to a renamed or merged class.
+             */
+            aliases: {
+                [key: string]: string;
+            };
             /** Samples */
             samples: components["schemas"]["PreviewSample"][];
             /**
@@ -3823,6 +3830,13 @@ export interface components {
             found: components["schemas"]["Tally"];
             read: components["schemas"]["ReadReport"];
             /**
+             * Aliases
+             * @default {}
+             */
+            aliases: {
+                [key: string]: string;
+            };
+            /**
              * Added
              * @description New images
              * @default 0
@@ -3830,7 +3844,7 @@ export interface components {
             added: number;
             /**
              * Labelled
-             * @description Images of the project that got their first labels
+             * @description Images of the project that got their first labels or shapes
              * @default 0
              */
             labelled: number;

@@ -8,12 +8,13 @@ type Props = {
   counts: Record<string, number>;
   unnamed: number;
   renamed: Map<string, string>;
+  nameOf: (name: string) => string;
   onChange: (renamed: Map<string, string>) => void;
   colourOf: (name: string) => string;
   suggestions: string[];
 };
 
-export function ClassNames({ counts, unnamed, renamed, onChange, colourOf, suggestions }: Props) {
+export function ClassNames({ counts, unnamed, renamed, nameOf, onChange, colourOf, suggestions }: Props) {
   const words = text.transfer.classes;
   const rows = Object.entries(counts).sort(([a], [b]) => a.localeCompare(b, undefined, { numeric: true }));
   if (!rows.length) return null;
@@ -41,7 +42,7 @@ export function ClassNames({ counts, unnamed, renamed, onChange, colourOf, sugge
                 <Autocomplete
                   size="xs"
                   aria-label={words.newName(name)}
-                  placeholder={name}
+                  placeholder={nameOf(name)}
                   data={choices}
                   limit={30}
                   maxLength={200}

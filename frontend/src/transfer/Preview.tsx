@@ -38,7 +38,8 @@ export function Preview({ jobId, options, onOptions, onImport, busy }: Props) {
   if (!preview) return <Panel title={words.reading}>{status}</Panel>;
 
   const { found, read, samples, already_labelled } = preview;
-  const nameOf = (name: string) => renamed.get(name)?.trim() || name;
+  const aliases = new Map(Object.entries(preview.aliases));
+  const nameOf = (name: string) => renamed.get(name)?.trim() || aliases.get(name) || name;
   const names = Object.keys(found.classes).map(nameOf);
   const colourOf = (name: string) =>
     known.find((row) => row.name === nameOf(name))?.colour ??
@@ -79,6 +80,7 @@ export function Preview({ jobId, options, onOptions, onImport, busy }: Props) {
               counts={found.classes}
               unnamed={read.unnamed_shapes}
               renamed={renamed}
+              nameOf={nameOf}
               onChange={setRenamed}
               colourOf={colourOf}
               suggestions={[...known.map((row) => row.name), ...names]}

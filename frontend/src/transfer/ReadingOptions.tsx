@@ -19,11 +19,11 @@ export function ReadingOptions({ read, options, onChange }: Props) {
   });
   return (
     <Panel title={words.title}>
-      {read.class_attributes.length > 1 && (
+      {read.class_attributes.some((name) => name !== read.class_attribute || options.class_attribute) && (
         <Select
           label={words.classAttribute}
           data={read.class_attributes}
-          value={options.class_attribute || read.class_attribute}
+          value={options.class_attribute || read.class_attribute || null}
           onChange={(name) => set({ class_attribute: name ?? "" })}
         />
       )}

@@ -103,7 +103,7 @@ export const transfer = {
     browse: "Browse the images",
     train: "Train a model",
     added: (number: number) => `Added ${images(number)}.`,
-    labelled: (number: number) => `Gave labels to ${images(number)} that had none.`,
+    labelled: (number: number) => `Gave ${images(number)} of the project their first labels or shapes.`,
     replaced: (number: number) => `Replaced the labels of ${images(number)}.`,
     unchanged: (number: number) => `The project already had ${images(number)}.`,
     kept: (number: number) => `Kept the existing labels of ${images(number)}, though these files give others.`,
