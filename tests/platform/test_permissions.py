@@ -63,6 +63,7 @@ LABELLING = {
 REVIEWING = {
     "POST /api/images/ID/approve/",
     "POST /api/images/ID/send-back/",
+    "POST /api/projects/ID/approvals/",
     "POST /api/projects/ID/assignments/",
     *(f"POST /api/projects/ID/bulk/{action}/" for action in ("good", "tag", "defects", "undo")),
 }

@@ -128,3 +128,10 @@ def test_clearing_labels_frees_finished_work_only(person, blanks):
     for image in blanks[:2]:
         ok(lead.client.put(f"/api/images/{image}/labels/", {"labelled": False}, headers={"If-Match": "1"}))
     assert [lead.take(), one.take()] == blanks[:2]
+
+
+def test_looking_ahead_claims_nothing(person, blanks):
+    one, two = person("labeller"), person("labeller")
+    assert [one.take(), two.take()] == blanks[:2]
+    assert one.get("work/next", queue="label")["images"] == blanks[2:5]
+    assert Claim.objects.count() == 2

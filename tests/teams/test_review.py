@@ -93,3 +93,29 @@ def test_a_version_can_hold_only_what_is_approved(person, project, blanks):
     ok(engineer.do("send-back", blanks[2], text="On second thought"))
     version = project.versions.get(pk=ok(freeze())["id"])
     assert list(version.items.values_list("image", "revision__number")) == [(blanks[0], 1)]
+
+
+def test_approving_many_leaves_out_unfinished_work(person, blanks):
+    labeller, reviewer = person("labeller"), person("reviewer")
+    taken, assigned, returned, submitted, imported, _unlabelled = blanks
+    assert labeller.take() == taken
+    for image in (taken, assigned, imported):
+        labeller.draw(image)
+    ok(reviewer.assign(labeller, filters={"ids": [assigned]}))
+    for image in (returned, submitted):
+        labeller.hand_in(image)
+    ok(reviewer.do("send-back", returned, text="Too wide"))
+
+    def approve(**filters):
+        return ok(reviewer.client.post(f"{reviewer.base}/approvals/", {"filters": filters}))["changed"]
+
+    assert [approve(ids=[imported]), approve(), approve()] == [1, 1, 0]
+    assert [row["id"] for row in reviewer.get("images", review="approved")["results"]] == [submitted, imported]
+    assert reviewer.sees(imported)["decision"]["user"] == reviewer.name
+
+
+def test_a_late_confirmation_never_approves(person, blanks):
+    labeller, reviewer, image = person("labeller"), person("reviewer"), blanks[0]
+    labeller.hand_in(image)
+    ok(reviewer.do("confirm", image, may_approve=False))
+    assert reviewer.sees(image)["review"] == "submitted"

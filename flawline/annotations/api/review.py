@@ -8,9 +8,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from flawline.annotations.filters import ImageFilterSerializer, filter_images
 from flawline.annotations.labels import StaleRevision
 from flawline.annotations.models import Claim, Comment, Decision, Image
 from flawline.annotations.teamwork import comments, queues, review
+from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import ProjectEndpoint
 from flawline.platform.roles import Action
 
@@ -74,6 +76,18 @@ class SeenSerializer(serializers.Serializer):
     revision = serializers.IntegerField(help_text="Of the labels that you saw. If they have changed, you get 412.")
 
 
+class ConfirmSerializer(SeenSerializer):
+    may_approve = serializers.BooleanField(required=False, help_text="False only ever submits.")
+
+
+class ApprovalSerializer(serializers.Serializer):
+    filters = ImageFilterSerializer(help_text="Which images.")
+
+
+class ApprovedSerializer(serializers.Serializer):
+    changed = serializers.IntegerField(help_text="Images that are unlabelled, sent back or with a labeller are left.")
+
+
 class SendBackSerializer(SeenSerializer):
     text = serializers.CharField(max_length=comments.MAX_TEXT, allow_blank=True, required=False)
     at = _place(required=False)
@@ -121,9 +135,11 @@ class Submit(ReviewedImage):
 
 
 class Confirm(ReviewedImage):
-    @extend_schema(summary="Submit your own work, or approve another's", request=SeenSerializer, responses={204: None})
+    @extend_schema(
+        summary="Submit your own work, or approve another's", request=ConfirmSerializer, responses={204: None}
+    )
     def post(self, request: Request, id: int) -> Response:
-        return self.decide(review.confirm)
+        return self.decide(review.confirm, ConfirmSerializer)
 
 
 class Approve(ReviewedImage):
@@ -132,6 +148,15 @@ class Approve(ReviewedImage):
     @extend_schema(summary="Approve an image's labels", request=SeenSerializer, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
         return self.decide(review.approve)
+
+
+class Approvals(ProjectEndpoint[Project]):
+    needs = {"POST": Action.REVIEW}
+
+    @extend_schema(summary="Approve many images", request=ApprovalSerializer, responses=ApprovedSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        images = filter_images(self.project, self.body(ApprovalSerializer)["filters"])
+        return Response({"changed": review.approve_images(self.project, images, self.user)})
 
 
 class SendBack(ReviewedImage):
@@ -172,6 +197,7 @@ class Resolution(CommentEndpoint):
 
 
 urlpatterns = [
+    path("projects/<int:id>/approvals/", Approvals.as_view()),
     path("images/<int:id>/review/", ImageReview.as_view()),
     path("images/<int:id>/submit/", Submit.as_view()),
     path("images/<int:id>/confirm/", Confirm.as_view()),

@@ -35,6 +35,10 @@ class NextImageSerializer(serializers.Serializer):
     image = serializers.IntegerField(allow_null=True, help_text="Null if nothing is left.")
 
 
+class UpcomingSerializer(serializers.Serializer):
+    images = serializers.ListField(child=serializers.IntegerField(), help_text="Others may take them first.")
+
+
 class StagesSerializer(serializers.Serializer):
     unlabelled = serializers.IntegerField()
     labelled = serializers.IntegerField(help_text="And not yet submitted.")
@@ -113,7 +117,13 @@ class MyWork(ProjectEndpoint[Project]):
 
 
 class NextImage(ProjectEndpoint[Project]):
-    needs = {"POST": Action.LABEL}
+    needs = {"GET": Action.VIEW, "POST": Action.LABEL}
+
+    @extend_schema(
+        summary="The images that would come next", parameters=[QueueChoiceSerializer], responses=UpcomingSerializer
+    )
+    def get(self, request: Request, id: int) -> Response:
+        return Response({"images": queues.upcoming(self.project, self.user, **self.query(QueueChoiceSerializer))})
 
     @extend_schema(
         summary="Take the next image to label or review", request=QueueChoiceSerializer, responses=NextImageSerializer

@@ -1,11 +1,11 @@
 """Giving images to people, and taking them back."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from flawline.annotations.batches import in_batches
 from flawline.annotations.models import Image, Queue, Skip
 from flawline.annotations.teamwork import queues
 from flawline.errors import UserError
@@ -13,8 +13,6 @@ from flawline.platform.members import allowed_to
 from flawline.platform.models import Project, User
 from flawline.platform.projects import lock_project
 from flawline.platform.roles import Action
-
-_BATCH = 2000  # rows to a transaction, so that a labeller's save never waits long
 
 
 def _assignable(images: QuerySet[Image]) -> QuerySet[Image]:
@@ -68,8 +66,7 @@ def _deal(project: Project, ids: list[int], people: Sequence[User], **still: Non
     _check_labellers(project, people)
     assigned = 0
     for position, person in enumerate(people):
-        share = iter(ids[len(ids) * position // len(people) : len(ids) * (position + 1) // len(people)])
-        while batch := list(islice(share, _BATCH)):
+        for batch in in_batches(ids[len(ids) * position // len(people) : len(ids) * (position + 1) // len(people)]):
             with transaction.atomic():
                 lock_project(project)
                 _check_labellers(project, [person])

@@ -1,6 +1,8 @@
 """Handing out the next image. All changes here hold the project's lock, so no two people get the same one."""
 
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from itertools import chain, islice
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Value
@@ -14,6 +16,7 @@ from flawline.platform.roles import Action
 Review = Image.Review
 
 LEASE = timedelta(minutes=30)
+UPCOMING = 3
 NEEDS: dict[str, Action] = {Queue.LABEL: Action.LABEL, Queue.REVIEW: Action.REVIEW}
 STATES: dict[str, list[str]] = {Queue.LABEL: [Review.RETURNED, Review.OPEN], Queue.REVIEW: [Review.SUBMITTED]}
 
@@ -67,17 +70,27 @@ def tiers(project: Project, user: User, queue: str) -> dict[str, list[QuerySet[I
     return {name: [part.exclude(pk__in=taken) for part in parts] for name, parts in found.items()}
 
 
+def _unskipped(parts: Iterable[QuerySet[Image]], user: User, most: int) -> Iterator[int]:
+    skipped = Exists(user.skips.filter(image=OuterRef("pk")))
+    for images in parts:
+        yield from images.filter(~skipped).order_by("pk").values_list("pk", flat=True)[:most]
+
+
+def upcoming(project: Project, user: User, queue: str) -> list[int]:
+    """What would follow the image that the person holds, unless others take it first. Nothing is claimed."""
+    held = live_claims().filter(user=user).values("image")
+    parts = (part.exclude(pk__in=held) for part in chain(*tiers(project, user, queue).values()))
+    return list(islice(_unskipped(parts, user, UPCOMING), UPCOMING))
+
+
 @transaction.atomic
 def take_next(project: Project, user: User, queue: str) -> int | None:
     """Claim an image and return its id. Until that one is finished or skipped, asking again gives the same."""
     lock_project(project)
     held = _claimed(project, queue, _own_claims(user))
-    skipped = Exists(user.skips.filter(image=OuterRef("pk")))
-    for images in [held, *(part for parts in tiers(project, user, queue).values() for part in parts)]:
-        if image_id := images.filter(~skipped).order_by("pk").values_list("pk", flat=True).first():
-            Claim(image_id=image_id, user=user, queue=queue, expires=timezone.now() + LEASE).save()
-            return image_id
-    return None
+    if image_id := next(_unskipped(chain([held], *tiers(project, user, queue).values()), user, 1), None):
+        Claim(image_id=image_id, user=user, queue=queue, expires=timezone.now() + LEASE).save()
+    return image_id
 
 
 @transaction.atomic

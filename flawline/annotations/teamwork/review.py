@@ -1,15 +1,17 @@
 """Submitting, approving and sending back. Each is about one revision: the one that its maker saw."""
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
+from flawline.annotations.batches import in_batches
 from flawline.annotations.labels import StaleRevision
-from flawline.annotations.models import Claim, Image, Queue
+from flawline.annotations.models import Claim, Comment, Decision, Image, Queue, Skip
 from flawline.annotations.teamwork.comments import add_comment
 from flawline.annotations.teamwork.progress import count_work
 from flawline.annotations.teamwork.queues import claim_on
 from flawline.errors import UserError
 from flawline.platform.members import allowed_to, works_alone
-from flawline.platform.models import User
+from flawline.platform.models import Project, User
 from flawline.platform.projects import lock_project
 from flawline.platform.roles import Action
 from flawline.vision.shapes import Point
@@ -35,6 +37,28 @@ def approve(image: Image, user: User, *, revision: int) -> None:
         _judge(image, user, Review.APPROVED)
 
 
+def approve_images(project: Project, images: QuerySet[Image], user: User) -> int:
+    """Approve the labels as they are, except those sent back or still with a labeller. Returns how many."""
+    finished = Q(review=Review.SUBMITTED) | Q(review=Review.OPEN, assignee=None)
+    begun = Claim.objects.filter(queue=Queue.LABEL).values("image")
+    ready = Image.objects.live().filter(finished, labelled=True).exclude(pk__in=begun)
+    approved = 0
+    for batch in in_batches(list(images.order_by("pk").values_list("pk", flat=True))):
+        with transaction.atomic():
+            lock_project(project)
+            locked = ready.filter(pk__in=batch).order_by("pk").select_for_update()
+            revisions = dict(locked.values_list("pk", "revision"))
+            approved += Image.objects.filter(pk__in=revisions).update(review=Review.APPROVED)
+            Decision.objects.bulk_create(
+                Decision(image_id=pk, revision=revision, outcome=Review.APPROVED, user=user)
+                for pk, revision in revisions.items()
+            )
+            Comment.objects.filter(image__in=revisions, parent=None).update(resolved=True)
+            Skip.objects.filter(image__in=revisions).delete()
+            Claim.objects.filter(image__in=revisions).delete()
+    return approved
+
+
 @transaction.atomic
 def send_back(image: Image, user: User, *, revision: int, text: str = "", at: Point | None = None) -> None:
     """Return an image to its labeller, or to the pool if it has none. Some open comment must say why."""
@@ -48,12 +72,12 @@ def send_back(image: Image, user: User, *, revision: int, text: str = "", at: Po
 
 
 @transaction.atomic
-def confirm(image: Image, user: User, *, revision: int) -> None:
+def confirm(image: Image, user: User, *, revision: int, may_approve: bool = True) -> None:
     """The editor's one key for "done": submit one's own work, or approve another's."""
     _lock(image, revision)
     if not in_review(image, user):
         user.claims.filter(image=image).delete()
-    elif would_approve(image, user):
+    elif may_approve and would_approve(image, user):
         approve(image, user, revision=revision)
     else:
         submit(image, user, revision=revision)

@@ -1,6 +1,7 @@
 import { Button, Checkbox, Loader, Radio, SegmentedControl, Group, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { useClasses, useProject } from "@/app/session";
+import { ApproveButton } from "@/teams/ApproveButton";
 import { AssignButton } from "@/teams/AssignButton";
 import { text } from "@/text";
 import { ExportButton } from "@/transfer/ExportButton";
@@ -49,6 +50,7 @@ export function ImageActions({ ids, filters, all, bulk }: Props) {
         <>
           {can("review") && [button("good", { name: "good", body: { ids }, words: words.good }), button("tag")]}
           {can("manage_data") && [button("split"), button("group")]}
+          <ApproveButton {...ACTION} filters={those} />
           <AssignButton {...ACTION} leftSection={null} filters={those} />
           <ExportButton {...ACTION} leftSection={null} filters={those} />
           {can("manage_data") && button("bin", { ...toBin, undo: restore })}

@@ -2,9 +2,17 @@ import { Button, Group, Modal, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { text } from "@/text";
 
-type Props = { title: string; hint: string; action: string; children?: ReactNode; onClose(): void; onConfirm(): void };
+type Props = {
+  title: string;
+  hint: string;
+  action: string;
+  colour?: string;
+  children?: ReactNode;
+  onClose(): void;
+  onConfirm(): void;
+};
 
-export function Confirm({ title, hint, action, children, onClose, onConfirm }: Props) {
+export function Confirm({ title, hint, action, colour = "red", children, onClose, onConfirm }: Props) {
   const confirm = () => {
     onConfirm();
     onClose();
@@ -18,7 +26,7 @@ export function Confirm({ title, hint, action, children, onClose, onConfirm }: P
           <Button variant="default" onClick={onClose}>
             {text.app.cancel}
           </Button>
-          <Button color="red" onClick={confirm}>
+          <Button color={colour} onClick={confirm}>
             {action}
           </Button>
         </Group>

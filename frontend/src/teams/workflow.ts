@@ -1,13 +1,13 @@
 /** What the editor needs to know of review and queues. */
 import { useIdle } from "@mantine/hooks";
-import { useEffect, useMemo } from "react";
-import { api, at, client, type Schemas } from "@/api/client";
+import { useEffect, useMemo, useRef } from "react";
+import { api, at, client, dataOf, type Schemas } from "@/api/client";
 import { queryClient } from "@/api/queries";
 import { useUser } from "@/app/session";
 import { Store } from "@/editor/Store";
 import { useStore } from "@/editor/useStore";
 import type { Point } from "@/shapes/types";
-import { takenFrom, useQueues } from "./useWork";
+import { takenFrom, useQueues, type Queue } from "./useWork";
 
 /** Well within the server's lease of 30 minutes. */
 const RENEW_EVERY = 4 * 60_000;
@@ -42,12 +42,22 @@ export function useQueueOf(imageId: number) {
 /** Keeps a taken image from returning to the pool while its taker is at the screen. */
 export function useKeeping(imageId: number, taken: boolean) {
   const idle = useIdle(IDLE_AFTER, { initialState: false });
+  const wasIdle = useRef(false);
   useEffect(() => {
+    wasIdle.current ||= idle;
     if (!taken || idle) return;
     const keep = () => client.POST("/api/images/{id}/keep/", at(imageId)).then(reloadReview, () => {});
+    // After a break, the lease may be about to end.
+    if (wasIdle.current) void keep();
     const timer = setInterval(keep, RENEW_EVERY);
     return () => clearInterval(timer);
   }, [imageId, taken, idle]);
+}
+
+/** What the queue would give next, if nobody else takes it first. */
+async function upcoming(id: number, queue: Queue) {
+  return (await dataOf(client.GET("/api/projects/{id}/work/next/", { params: { path: { id }, query: { queue } } })))
+    .images;
 }
 
 export function useWorkflow(projectId: number, imageId: number) {
@@ -61,5 +71,6 @@ export function useWorkflow(projectId: number, imageId: number) {
       if (queue || !alone) await confirm.mutateAsync({ ...at(imageId), body: { revision } });
     },
     takeNext: queue && (() => take(queue)),
+    upcoming: queue && (() => upcoming(projectId, queue)),
   };
 }

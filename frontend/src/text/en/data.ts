@@ -1,22 +1,14 @@
 import { count, counted } from "../format";
+import { editor } from "./editor";
 
 const images = (n: number) => counted(n, "image");
 const defects = (n: number) => counted(n, "defect");
 const savedSince = (what: string) => `Left alone, since someone saved in between: ${what}.`;
 
 export const data = {
-  states: { unlabelled: "Unlabelled", labelled: "Labelled", good: "Good", defective: "Defective" },
+  states: { ...editor.states, good: "Good", defective: "Defective" },
   splits: { train: "Train", val: "Val", test: "Test", none: "No split yet" },
-  kinds: {
-    box: "Box",
-    polygon: "Polygon",
-    mask: "Mask",
-    circle: "Circle",
-    ellipse: "Ellipse",
-    polyline: "Polyline",
-    point: "Point",
-    tag: "Tag",
-  },
+  kinds: { ...editor.kinds, tag: "Tag" },
   filters: {
     name: "Name",
     class: "Class",

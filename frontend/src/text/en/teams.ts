@@ -1,7 +1,10 @@
 import { count, counted } from "../format";
+import { editor } from "./editor";
+
+const states = { open: "Not submitted", submitted: "Submitted", approved: "Approved", returned: "Sent back" };
 
 export const teams = {
-  states: { open: "Not submitted", submitted: "Submitted", approved: "Approved", returned: "Sent back" },
+  states,
   person: "Person",
   formerMember: "Someone",
   roles: { labeller: "Labeller", reviewer: "Reviewer", engineer: "Engineer", manager: "Manager", owner: "Owner" },
@@ -66,6 +69,11 @@ export const teams = {
     assigned: (images: number) => `Assigned ${counted(images, "image")}.`,
     freed: (images: number) => `Freed ${counted(images, "image")}.`,
   },
+  approveMany: {
+    title: "Approve these images?",
+    hint: "Their labels are approved as they are now. Images that are unlabelled, sent back or still with a labeller stay as they are.",
+    done: (images: number) => `Approved ${counted(images, "image")}.`,
+  },
   review: {
     title: "Review",
     submit: "Submit",
@@ -94,13 +102,7 @@ export const teams = {
     title: "Progress",
     hint: (zone: string) => `Work done by hand, without imports and bulk changes. Days are those of ${zone}.`,
     period: (days: number) => counted(days, "day"),
-    stages: {
-      approved: "Approved",
-      submitted: "Submitted",
-      returned: "Sent back",
-      labelled: "Labelled",
-      unlabelled: "Not labelled",
-    },
+    stages: { ...states, ...editor.states },
     allImages: (images: number) => counted(images, "image"),
     counts: {
       images: ["Images", "Images labelled or corrected, each counted on the person's first save"],
