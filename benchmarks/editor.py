@@ -75,14 +75,28 @@ def script_size(editor: EditorPage) -> None:
     )
 
 
-def walk_and_save(editor: EditorPage, name: str, images: list[int]) -> None:
-    page, walks, saves = editor.page, [], []
+def walk(editor: EditorPage, key: str, images: list[int]) -> list[float]:
+    page, walks = editor.page, []
     for image in images[1 : STEPS + 1]:
         page.wait_for_timeout(LOOK_MS)
         page.evaluate(UNTIL_DRAWN, ["keydown", f"[data-image='{image}'][data-sharp=true]"])
-        editor.press("d")
+        editor.press(key)
         walks.append(page.evaluate("waited"))
-    report(f"{name}: next image drawn", walks, "50")
+    return walks
+
+
+def work_a_queue(editor: EditorPage, site: Installation, project: int, name: str) -> None:
+    base, labelled = f"/api/projects/{project}", {"state": "labelled"}
+    site.call("POST", f"{base}/assignments/", {"people": [1], "filters": labelled})
+    images = [row["id"] for row in site.call("GET", f"{base}/images/?state=labelled")["results"]]
+    editor.page.goto(f"/projects/{project}/work")
+    editor.page.get_by_role("button", name="Next image").click()
+    report(f"{name}: submit, and next of a queue drawn", walk(editor.showing(images[0]), "Space", images), "50")
+
+
+def walk_and_save(editor: EditorPage, name: str, images: list[int]) -> None:
+    page, saves = editor.page, []
+    report(f"{name}: next image drawn", walk(editor, "d", images), "50")
 
     page.wait_for_timeout(1000)
     page.evaluate("performance.clearResourceTimings()")
@@ -94,7 +108,7 @@ def walk_and_save(editor: EditorPage, name: str, images: list[int]) -> None:
     requests = page.evaluate(
         "performance.getEntriesByType('resource').map((e) => [e.name, e.responseEnd - e.requestStart])"
     )
-    report(f"{name}: save, the request", [ms for url, ms in requests if url.endswith("/labels/")], "12")
+    report(f"{name}: save, the request", [ms for url, ms in requests if "/labels/" in url], "12")
     report(f"{name}: save, from release to “Saved”", saves)
 
 
@@ -207,6 +221,7 @@ def main() -> None:
                 if folder is folders[0]:
                     script_size(editor)
                 walk_and_save(editor, folder.name, images)
+                work_a_queue(editor, site, project, folder.name)
                 editor.page.context.close()
             (Path(scratch) / "generated").mkdir()
             generated(browser, site, Path(scratch) / "generated")

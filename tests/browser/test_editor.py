@@ -20,7 +20,7 @@ JPEG = encoded(np.dstack([NOISE, NOISE[::-1], NOISE[:, ::-1]]), "JPEG")
 @pytest.fixture(scope="module")
 def project(site, tmp_path_factory):
     folder = tmp_path_factory.mktemp("editor")
-    for i, name in enumerate(["zoom-600", "zoom0", "zoom500", "several", "keys", "walk1", "walk2", "walk3"]):
+    for i, name in enumerate(["zoom-600", "zoom0", "zoom500", "several", "keys", "walk1", "walk2", "walk3", "dense"]):
         (folder / f"{name}.png").write_bytes(encoded(NOISE + i))
     for name, data in {"deep.tif": encoded(DEEP, "TIFF"), "long.bmp": encoded(LONG, "BMP"), "colour.jpg": JPEG}.items():
         (folder / name).write_bytes(data)
@@ -237,3 +237,14 @@ def test_the_brush_works_far_down_a_tiled_image(editor, page):
     assert len(set(editor.colour_at(edge))) == 1
     page.keyboard.up("h")
     assert editor.colour_at(edge) == outlined
+
+
+def test_a_dense_screen_shows_and_saves_the_same_pixels(site, project, open_page):
+    image = image_ids(site, project)["dense.png"]
+    editor = EditorPage(open_page(site, "admin", device_scale_factor=2)).open(project, image)
+    assert editor.canvas.locator("canvas").first.evaluate("(canvas) => canvas.width / canvas.clientWidth") == 2
+    for x, y in [(0, 0), (150, 71), (299, 199)]:
+        assert editor.colour_at((x + 0.5, y + 0.5)) == [(NOISE + 8)[y, x]] * 3
+    editor.drag((110.2, 70.3), (159.8, 110.4))
+    editor.saved()
+    assert labels_of(site, image)["shapes"][0]["bbox"] == [110, 70, 160, 110]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from flawline.platform.faults import DISK_FULL
 from tests.support.editor import EditorPage, encoded, image_ids, labels_of
 from tests.support.installation import PASSWORD, Installation, wait_for
 
@@ -13,7 +14,7 @@ FIRST, SECOND = [10, 10, 40, 30], [60, 50, 90, 80]
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     made, folder = Installation(tmp_path_factory.mktemp("saving") / "home"), tmp_path_factory.mktemp("parts")
-    for i in range(12):
+    for i in range(14):
         (folder / f"{i:02}.png").write_bytes(encoded(np.full((100, 150), 100 + i, np.uint8)))
     made.add_administrator()
     made.start("--no-workers")
@@ -61,7 +62,7 @@ def test_two_tabs_keep_both_boxes(site, page, image, editor):
 
 
 def test_a_tab_closed_straight_after_drawing_is_saved_by_the_next_page(site, page, image, editor):
-    page.route("**/labels/", lambda route: None)  # so that the save cannot win the race with the closing
+    page.route("**/labels/*", lambda route: None)  # so that the save cannot win the race with the closing
     draw(editor, FIRST)
     editor.press("p")
     editor.click((60, 50), (90, 50), (90, 80))
@@ -87,6 +88,31 @@ def test_labelling_goes_on_while_the_server_restarts(site, page, image):
         site.start("--no-workers")
     editor.saved()
     assert (boxes(site, image), boxes(site, following)) == ([FIRST], [SECOND])
+
+
+def test_a_full_disk_and_a_full_browser_are_told_and_outlasted(site, page, image, editor):
+    page.route("**/labels/*", lambda route: route.fulfill(status=507, json={"detail": DISK_FULL}))
+    draw(editor, FIRST)
+    expect(page.get_by_text(DISK_FULL)).to_be_visible()
+    expect(editor.status).to_have_text("Not saved: kept in this browser")
+    page.evaluate("""() => {
+        for (let size = 2 ** 23; size >= 1; size /= 2) try { localStorage[size] = "x".repeat(size) } catch {}
+    }""")
+    draw(editor, SECOND)
+    editor.press("u")  # a preference, for which there is no room either
+    expect(editor.status).to_have_text("Not saved: keep this tab open")
+    page.unroute("**/labels/*")
+    editor.saved()
+    assert boxes(site, image) == [FIRST, SECOND]
+
+
+def test_work_never_lands_on_another_picture_with_the_same_id(site, page, image):
+    """As when the data folder is replaced under an open tab."""
+    former = site.call("GET", f"/api/images/{image}/") | {"digest": "0" * 64}
+    page.route(f"**/api/images/{image}/", lambda route: route.fulfill(json=former), times=1)
+    draw(EditorPage(page).open(site.project, image), FIRST)
+    expect(page.get_by_text("another picture")).to_be_visible()
+    assert labels_of(site, image)["revision"] == 0
 
 
 def test_work_outlasts_an_expired_login(site, page, image, editor):

@@ -82,3 +82,28 @@ def test_a_review_round_between_two_people(site, page, open_page, tmp_path):
     reviewer.page.get_by_role("link", name="Progress").click()
     row = reviewer.page.get_by_role("region", name="By person").get_by_role("row", name="labeller-1")
     expect(row.get_by_role("cell")).to_have_text(["labeller-1", "2", "2", "0", "3", "2", "1", "0"])
+
+
+def test_a_taken_image_is_kept_and_handed_in_after_ten_minutes_offline(site, open_page, tmp_path):
+    project, (first, _) = unlabelled_project(site, tmp_path / "plates", "offline")
+    site.run("user", "add", "labeller-2", "--password-stdin", stdin=PASSWORD)
+    site.call("POST", f"/api/projects/{project}/members/", {"name": "labeller-2", "role": "labeller"})
+    labeller = EditorPage(page := open_page(site, "labeller-2"))
+    page.clock.install()
+    page.goto(f"/projects/{project}")
+    press(page, "Next image")
+    expect(labeller.showing(first).page.get_by_role("button", name="Skip")).to_be_visible()
+    with page.expect_response(f"**/images/{first}/keep/"):
+        page.clock.fast_forward("04:01")
+
+    page.context.set_offline(True)
+    labeller.drag((10, 10), (30, 30))
+    labeller.press("Space")
+    expect(page.get_by_text("will be handed in")).to_be_visible()
+    for _ in range(11):
+        page.clock.fast_forward("01:00")
+    expect(labeller.status).to_have_text("Offline: kept in this browser")
+    page.context.set_offline(False)
+    labeller.saved()
+    assert [shape["bbox"] for shape in labels_of(site, first)["shapes"]] == [[10, 10, 30, 30]]
+    assert site.call("GET", f"/api/images/{first}/review/")["review"] == "submitted"

@@ -27,9 +27,10 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
 
-def new_context(browser, installation, name=None):
+def new_context(browser, installation, name=None, **options):
     """A browser profile of its own, logged in if a name is given."""
-    context = browser.new_context(base_url=installation.url, viewport={"width": 1440, "height": 900}, locale="en-GB")
+    window = {"width": 1440, "height": 900}
+    context = browser.new_context(base_url=installation.url, viewport=window, locale="en-GB", **options)
     if name:
         context.request.get("/api/session/")
         headers = {"X-CSRFToken": context.cookies()[0]["value"]}
@@ -49,8 +50,8 @@ def open_page(browser):
     """`open_page(installation, name)` is a page in a new profile. An uncaught error on it fails the test."""
     contexts, errors = [], []
 
-    def make(installation, name=None):
-        contexts.append(new_context(browser, installation, name))
+    def make(installation, name=None, **options):
+        contexts.append(new_context(browser, installation, name, **options))
         contexts[-1].on("weberror", lambda error: errors.append(error.error))
         return contexts[-1].new_page()
 

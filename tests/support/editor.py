@@ -83,6 +83,7 @@ class EditorPage:
         """On the layer that holds the image and the shapes that are not selected."""
         read = """(canvas, [x, y]) => {
             const { left, top } = canvas.getBoundingClientRect();
-            return [...canvas.getContext("2d").getImageData(x - left, y - top, 1, 1).data.slice(0, 3)];
+            const place = [x - left, y - top].map((along) => along * devicePixelRatio);
+            return [...canvas.getContext("2d").getImageData(...place, 1, 1).data.slice(0, 3)];
         }"""
         return self.canvas.locator("canvas").first.evaluate(read, self.places(point)[0])

@@ -18,6 +18,7 @@ from flawline.vision.samples import Labels
 IF_MATCH = OpenApiParameter(
     "If-Match", str, "header", required=True, description="The ETag of the labels that you changed."
 )
+DIGEST = OpenApiParameter("digest", str, description="Of the picture that you labelled. If the id is another's: 409.")
 
 
 def shown_labels(stored: Stored | None, classes: ClassMap) -> dict[str, Any]:
@@ -56,7 +57,7 @@ class ImageLabels(ProjectEndpoint[Image]):
     @extend_schema(
         summary="Save an image's labels",
         description="412 means that someone saved in between; nothing is changed then.",
-        parameters=[IF_MATCH],
+        parameters=[IF_MATCH, DIGEST],
         request=NewLabelsJson,
         responses=LabelsJson,
     )
@@ -65,6 +66,9 @@ class ImageLabels(ProjectEndpoint[Image]):
         tag = re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', request.headers.get("If-Match", ""))
         if not tag:
             return Response({"detail": "Send the labels' ETag in If-Match, so that no one's work is lost."}, 428)
+        # Another data folder, served at the same address, gives the same ids to other pictures.
+        if request.query_params.get("digest") not in (None, self.target.file_id):
+            return Response({"detail": "These labels were drawn on another picture than the server has here."}, 409)
         classes = ClassMap.of(self.project)
         labels = _given_labels(self.json, shown_labels(self.target.stored_labels, classes), classes)
         try:

@@ -1066,6 +1066,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/approvals/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve many images
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_approvals_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/assignments/": {
         parameters: {
             query?: never;
@@ -2137,7 +2159,13 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * The images that would come next
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_work_next_retrieve"];
         put?: never;
         /**
          * Take the next image to label or review
@@ -2705,6 +2733,14 @@ export interface components {
         AnswerRequest: {
             text: string;
         };
+        ApprovalRequest: {
+            /** @description Which images. */
+            filters: components["schemas"]["ImageFilterRequest"];
+        };
+        Approved: {
+            /** @description Images that are unlabelled, sent back or with a labeller are left. */
+            changed: number;
+        };
         Assigned: {
             /** @description Images that are submitted, approved or being worked on are left. */
             changed: number;
@@ -3176,6 +3212,12 @@ export interface components {
             classes: components["schemas"]["ComparedClass"][];
             /** Models */
             models: components["schemas"]["ComparedModel"][];
+        };
+        ConfirmRequest: {
+            /** @description Of the labels that you saw. If they have changed, you get 412. */
+            revision: number;
+            /** @description False only ever submits. */
+            may_approve?: boolean;
         };
         /** Conversion */
         Conversion: {
@@ -5860,6 +5902,10 @@ export interface components {
                 number
             ][];
         };
+        Upcoming: {
+            /** @description Others may take them first. */
+            images: number[];
+        };
         Upload: {
             readonly id: number;
             name: string;
@@ -6372,7 +6418,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["SeenRequest"];
+                "application/json": components["schemas"]["ConfirmRequest"];
             };
         };
         responses: {
@@ -6472,7 +6518,10 @@ export interface operations {
     };
     images_labels_update: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Of the picture that you labelled. If the id is another's: 409. */
+                digest?: string;
+            };
             header: {
                 /** @description The ETag of the labels that you changed. */
                 "If-Match": string;
@@ -7360,6 +7409,31 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    projects_approvals_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApprovalRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approved"];
+                };
             };
         };
     };
@@ -8910,6 +8984,33 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MyWork"];
+                };
+            };
+        };
+    };
+    projects_work_next_retrieve: {
+        parameters: {
+            query: {
+                /**
+                 * @description * `label` - label
+                 *     * `review` - review
+                 */
+                queue: "label" | "review";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upcoming"];
                 };
             };
         };

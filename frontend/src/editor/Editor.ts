@@ -2,7 +2,7 @@ import type { Schemas } from "@/api/client";
 import type { Point, Shape, Size, Tag } from "@/shapes/types";
 import type { text } from "@/text";
 import { within } from "./geometry/build";
-import { withMarks, type Labels } from "./saving/changes";
+import { NO_LABELS, withMarks, type Labels } from "./saving/changes";
 import type { Draft } from "./saving/Draft";
 import type { Failure } from "./saving/server";
 import { Store } from "./Store";
@@ -52,7 +52,6 @@ type State = {
 
 /** How near the pointer must be to touch something, in screen pixels. */
 const REACH = 6;
-const NO_LABELS: Labels = { labelled: false, shapes: [], tags: [], attributes: {} };
 
 /** What the labeller is doing. It knows neither React nor the canvas. */
 export class Editor extends Store<State> {

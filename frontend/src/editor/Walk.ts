@@ -40,7 +40,7 @@ export class Walk {
     else this.enter(direction, to);
   }
 
-  /** Hands the image in and goes on. Without the server it only goes on, and says so. */
+  /** Hands the image in and goes on. If its labels are not saved yet, it is handed in when they are. */
   async confirm(): Promise<void> {
     const { editor, workflow } = this;
     const draft = editor.state.sheet?.draft;
@@ -50,9 +50,10 @@ export class Walk {
       const { news } = draft.state;
       const revision = await this.ensureSaved();
       if (draft.state.news !== news) return;
-      if (revision !== null) await workflow?.confirm(revision);
+      if (revision === null) draft.handInLater();
+      else await workflow?.confirm(revision);
       if (editor.state.imageId === draft.image.id) await this.onward();
-      if (revision === null) editor.hint("notSaved");
+      if (revision === null) editor.hint("handInLater");
     } catch {
       // The workflow has said why it was refused, which may be someone else's save.
       void draft.refresh();
@@ -87,7 +88,8 @@ export class Walk {
   /** One after another, so that the image on the screen and its saves never wait behind them. */
   async fetchAhead(): Promise<void> {
     const { imageId } = this.editor.state;
-    const [next, ...later] = this.beside("next", FETCHED_AHEAD);
+    const queued = await this.workflow?.upcoming?.().catch(() => null);
+    const [next, ...later] = queued ?? this.beside("next", FETCHED_AHEAD);
     for (const id of [next, ...this.beside("previous"), ...later]) {
       if (this.editor.state.imageId !== imageId) return;
       // A failure is shown if the user goes there.

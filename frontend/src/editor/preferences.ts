@@ -7,4 +7,10 @@ export type Preferences = typeof DEFAULTS;
 
 /** Kept in this browser. */
 export const preferences = new Store<Preferences>({ ...DEFAULTS, ...JSON.parse(localStorage.getItem(KEY) ?? "{}") });
-preferences.subscribe(() => localStorage.setItem(KEY, JSON.stringify(preferences.state)));
+preferences.subscribe(() => {
+  try {
+    localStorage.setItem(KEY, JSON.stringify(preferences.state));
+  } catch {
+    // Unsent work has filled the storage, so the choice lasts only as long as the page.
+  }
+});

@@ -1,8 +1,9 @@
 import type { Tag } from "@/shapes/types";
 import { Store } from "../Store";
-import { apply, difference, followInChange, followInLabels, isEmpty, reusing } from "./changes";
+import { apply, countHeld, difference, followInChange, followInLabels, isEmpty, reusing } from "./changes";
 import type { Change, Labels, Survivors } from "./changes";
 import { Failure, type ImageRef, type Saved, type Server } from "./server";
+import type { Work } from "./Shelf";
 import { UndoHistory } from "./UndoHistory";
 
 type State = {
@@ -11,6 +12,8 @@ type State = {
   saved: Saved;
   /** The changes that the server has not confirmed. */
   unsent: readonly Change[];
+  /** The user has confirmed the image, which is submitted once the changes are saved. */
+  handIn: boolean;
   failure: Failure | null;
   /** What others have changed since the image was opened, until the user has taken note. */
   news: readonly Change[];
@@ -36,8 +39,18 @@ export class Draft extends Store<State> {
     saved: Saved,
     private server: Server,
   ) {
-    super({ labels: saved.labels, saved, unsent: [], failure: null, news: [], merges: [] });
+    super({ labels: saved.labels, saved, unsent: [], handIn: false, failure: null, news: [], merges: [] });
     this.outgoing = saved.labels;
+  }
+
+  /** Whether the server has yet to hear of something. */
+  get pending(): boolean {
+    return this.state.unsent.length > 0 || this.state.handIn;
+  }
+
+  get work(): Work {
+    const { saved, unsent, handIn } = this.state;
+    return { image: this.image, revision: saved.revision, changes: unsent, handIn };
   }
 
   edit(labels: Labels): void {
@@ -50,14 +63,18 @@ export class Draft extends Store<State> {
     this.submit(this.history.step(direction, this.state.labels, this.survivors));
   }
 
-  /** Takes over what a closed tab could not send. */
-  adopt(changes: readonly Change[], survivors: Survivors): void {
-    this.seal();
-    this.sealed = [...this.sealed, ...changes];
-    this.outgoing = changes.reduce(apply, this.outgoing);
-    this.show(this.outgoing);
+  handInLater(): void {
+    this.show(this.state.labels, { handIn: true });
+    void this.settle();
+  }
+
+  /** Carries on where a closed tab stopped, from the revision that it knew. Nothing may be pending. */
+  adopt({ changes, handIn }: Work, saved: Saved, survivors: Survivors): void {
     this.survivors = survivors;
-    this.rebase(this.state.saved, false);
+    this.sealed = changes.map((change) => followInChange(change, survivors));
+    this.outgoing = reusing(this.sealed.reduce(apply, saved.labels), this.state.labels);
+    const merges = this.mergesAmong(changes.flatMap(({ shapes, tags }) => [...shapes.added, ...tags.added]));
+    this.show(this.outgoing, { saved, handIn, merges });
     void this.sync();
   }
 
@@ -68,7 +85,7 @@ export class Draft extends Store<State> {
   discard(): void {
     this.sealed = [];
     this.outgoing = this.state.saved.labels;
-    this.show(this.outgoing, { failure: null });
+    this.show(this.outgoing, { handIn: false, failure: null });
   }
 
   /** Looks for what others have saved. */
@@ -83,7 +100,7 @@ export class Draft extends Store<State> {
   }
 
   async sync(): Promise<void> {
-    if (this.stale || this.state.unsent.length) await (this.running ??= this.exchange());
+    if (this.stale || this.pending) await (this.running ??= this.exchange());
   }
 
   private submit(labels: Labels): void {
@@ -103,40 +120,66 @@ export class Draft extends Store<State> {
 
   private async exchange(): Promise<void> {
     try {
-      while (this.stale || this.state.unsent.length) {
-        if (!this.sealed.length || this.state.failure?.kind === "refused") this.seal();
-        const sent = this.sealed.length
-          ? await this.server.save(this.image, this.outgoing, this.state.saved.revision)
-          : null;
-        this.stale = false;
-        const saved = sent ?? (await this.server.load(this.image.id));
-        const expected = isEmpty(difference(this.outgoing, saved.labels));
-        if (!expected) this.survivors = await this.server.survivors(this.image.project);
-        if (sent || expected) this.sealed = [];
-        if (expected) this.show(this.state.labels, { saved, failure: null });
-        else this.rebase(saved, !sent);
+      while (this.stale || this.pending) {
+        if (this.stale || this.state.unsent.length) await this.saveOrLoad();
+        else if (await this.server.handIn(this.image, this.state.saved.revision))
+          this.show(this.state.labels, { handIn: false });
+        else this.stale = true;
       }
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      this.set({ failure: this.state.unsent.length ? error : null });
+      this.stale = true;
+      this.set({ failure: this.pending ? error : null });
     } finally {
       this.running = null;
     }
   }
 
+  private async saveOrLoad(): Promise<void> {
+    if (!this.sealed.length || this.state.failure?.kind === "refused") this.seal();
+    const sent = this.sealed.length
+      ? await this.server.save(this.image, this.outgoing, this.state.saved.revision)
+      : null;
+    this.stale = false;
+    const saved = sent ?? (await this.server.load(this.image));
+    if (isEmpty(difference(this.outgoing, saved.labels))) {
+      this.sealed = [];
+      return this.show(this.state.labels, { saved, failure: null });
+    }
+    this.survivors = await this.server.survivors(this.image.project);
+    if (sent) this.sealed = [];
+    else if (this.sealed.length) await this.dropArrived(saved);
+    this.rebase(saved, !sent);
+  }
+
+  /**
+   * If an earlier attempt arrived unanswered, it made the very next revision.
+   * Making its changes again would undo what others have done to those shapes since.
+   */
+  private async dropArrived(latest: Saved): Promise<void> {
+    const number = this.state.saved.revision + 1;
+    const next = number < latest.revision ? await this.server.revision(this.image, number) : latest;
+    // A tab that took this one for closed may have sent the later changes too.
+    this.seal();
+    const changes = this.sealed.map((change) => followInChange(change, this.survivors));
+    this.sealed = changes.slice(countHeld(changes, (next ?? latest).labels));
+  }
+
   /** Makes the changes again on top of newer labels. */
   private rebase(saved: Saved, byOthers: boolean): void {
-    const { labels, news } = this.state;
+    const { labels, news, handIn } = this.state;
     const follow = (change: Change) => followInChange(change, this.survivors);
     const before = followInLabels(this.outgoing, this.survivors);
     const later = follow(difference(this.outgoing, labels));
     this.sealed = this.sealed.map(follow);
     this.outgoing = reusing(this.sealed.reduce(apply, saved.labels), labels);
     const theirs = difference(before, this.outgoing);
+    const unseen = byOthers && !isEmpty(theirs);
     this.show(apply(this.outgoing, later), {
       saved,
       failure: null,
-      news: byOthers && !isEmpty(theirs) ? [...news, theirs] : news,
+      news: unseen ? [...news, theirs] : news,
+      handIn: handIn && !unseen,
       merges: this.mergesAmong([...labels.shapes, ...labels.tags]),
     });
   }

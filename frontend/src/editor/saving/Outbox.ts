@@ -1,13 +1,13 @@
 import { Store } from "../Store";
 import { Draft } from "./Draft";
 import { Failure, type Server } from "./server";
-import type { Kept, Shelf } from "./Shelf";
+import type { Kept, Shelf, Work } from "./Shelf";
 
 /** Work that the server refuses, for instance because its image is in the bin. */
-export type Refused = { key: string; kept: Omit<Kept, "time">; reason: string; retry(): void; discard(): void };
+export type Refused = { key: string; kept: Work; reason: string; retry(): void; discard(): void };
 
 type State = {
-  /** The drafts with unsent changes. */
+  /** The pending drafts. */
   waiting: readonly Draft[];
   failure: Failure | null;
   refused: readonly Refused[];
@@ -43,7 +43,7 @@ export class Outbox extends Store<State> {
     const draft = this.drafts.get(id) ?? (await this.fetch(id));
     this.drafts.delete(id);
     this.drafts.set(id, draft);
-    const idle = [...this.drafts.values()].filter(({ state }) => !state.unsent.length && !state.news.length);
+    const idle = [...this.drafts.values()].filter(({ pending, state }) => !pending && !state.news.length);
     for (const { image } of idle.slice(0, -MOST_IDLE_DRAFTS)) this.drafts.delete(image.id);
     return draft;
   }
@@ -87,35 +87,37 @@ export class Outbox extends Store<State> {
   }
 
   private watch(draft: Draft): Draft {
-    let shelved = draft.state.unsent;
+    let [shelved, pending] = [draft.state.unsent, false];
     draft.subscribe(() => {
       const hasNews = draft.state.news.length + draft.state.merges.length > 0;
       const noted = this.state.collided.includes(draft);
-      if (hasNews && shelved.length && !noted) this.set({ collided: [...this.state.collided, draft] });
+      if (hasNews && (pending || draft.pending) && !noted) this.set({ collided: [...this.state.collided, draft] });
       if (!hasNews && noted) this.set({ collided: this.state.collided.filter((other) => other !== draft) });
       if (shelved !== draft.state.unsent) {
-        shelved = draft.state.unsent;
-        if (this.shelf.keep(draft.image, shelved)) this.unshelved.delete(draft);
+        [shelved, pending] = [draft.state.unsent, draft.pending];
+        if (this.shelf.keep(draft.work)) this.unshelved.delete(draft);
         else this.unshelved.add(draft);
       }
       const others = this.state.waiting.filter((other) => other !== draft);
-      this.summarise(shelved.length ? [...others, draft] : others);
+      this.summarise(pending ? [...others, draft] : others);
     });
     return draft;
   }
 
   private async recover(key: string, kept: Kept): Promise<void> {
     try {
-      const [draft, survivors] = await Promise.all([
-        this.open(kept.image.id),
-        this.server.survivors(kept.image.project),
+      const draft = await this.open(kept.image.id);
+      if (draft.image.digest !== kept.image.digest) return void this.setAside.set(key, null);
+      await draft.settle();
+      const [base, survivors] = await Promise.all([
+        this.server.revision(draft.image, kept.revision),
+        this.server.survivors(draft.image.project),
       ]);
-      if (draft.image.digest !== kept.image.digest) this.setAside.set(key, null);
-      else if (this.shelf.has(key)) {
-        draft.adopt(kept.changes, survivors);
-        this.shelf.remove(key);
-        this.set({ recovered: this.state.recovered + 1 });
-      }
+      // While the draft has work of its own under way, this waits on the shelf.
+      if (draft.pending || !this.shelf.has(key)) return;
+      this.shelf.remove(key);
+      draft.adopt(kept, base ?? draft.state.saved, survivors);
+      this.set({ recovered: this.state.recovered + 1 });
     } catch (error) {
       if (!(error instanceof Failure) || error.kind !== "refused") throw error;
       const retry = () => {
@@ -134,12 +136,11 @@ export class Outbox extends Store<State> {
   private summarise(waiting = this.state.waiting): void {
     if (!waiting.length) this.shelf.release();
     const refusals = waiting.flatMap<Refused>((draft) => {
-      const { failure, unsent: changes } = draft.state;
+      const { failure } = draft.state;
       if (failure?.kind !== "refused") return [];
-      const { image } = draft;
       return {
-        key: String(image.id),
-        kept: { image, changes },
+        key: String(draft.image.id),
+        kept: draft.work,
         reason: failure.message,
         retry: () => void draft.sync(),
         discard: () => draft.discard(),

@@ -1,7 +1,9 @@
 import type { Change } from "./changes";
 import type { ImageRef } from "./server";
 
-export type Kept = { image: ImageRef; changes: readonly Change[]; time: number };
+/** The changes that were made to one revision, and whether the image is to be handed in after them. */
+export type Work = { image: ImageRef; revision: number; changes: readonly Change[]; handIn: boolean };
+export type Kept = Work & { time: number };
 
 /** How long a tab that has stopped without warning, as in a crash, keeps others from its work. */
 export const LEASE_MS = 10_000;
@@ -25,9 +27,10 @@ export class Shelf {
   }
 
   /** False if the browser has no room. */
-  keep(image: ImageRef, changes: readonly Change[]): boolean {
-    const key = `${this.prefix}${this.tab}.${image.id}`;
-    if (changes.length) return this.renew() && this.write(key, { image, changes, time: Date.now() } satisfies Kept);
+  keep(work: Work): boolean {
+    const key = `${this.prefix}${this.tab}.${work.image.id}`;
+    if (work.changes.length || work.handIn)
+      return this.renew() && this.write(key, { ...work, time: Date.now() } satisfies Kept);
     this.storage.removeItem(key);
     return true;
   }

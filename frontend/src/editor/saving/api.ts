@@ -1,5 +1,8 @@
 import { ApiError, at, client, dataOf, LOGGED_OUT, messageOf, type Schemas } from "@/api/client";
 import { queryClient } from "@/api/queries";
+import { reloadReview } from "@/teams/workflow";
+import { text } from "@/text";
+import { NO_LABELS } from "./changes";
 import { Failure, type Saved, type Server } from "./server";
 
 /** A request that has heard nothing for this long is given up and made again. */
@@ -22,6 +25,8 @@ async function attempt<T>(call: (options: { signal: AbortSignal }) => Promise<T>
   }
 }
 
+const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
+
 const saved = ({ revision, ...labels }: Schemas["LabelsJson"]): Saved => ({ labels, revision });
 
 export const server: Server = {
@@ -39,21 +44,53 @@ export const server: Server = {
       return [{ id, project, name, digest, binned }, saved({ labelled, shapes, tags, attributes, revision })];
     }),
 
-  load: (id) =>
-    attempt((options) => dataOf(client.GET("/api/images/{id}/labels/", { ...at(id), ...options })).then(saved)),
+  async load({ id, digest }) {
+    const [image, labels] = await server.open(id);
+    if (image.digest !== digest) throw new Failure("refused", text.editor.unsent.otherPicture);
+    return labels;
+  },
 
-  save: ({ id }, labels, basedOn) =>
+  revision: ({ id }, number) =>
     attempt(async (options) => {
-      const params = { path: { id }, header: { "If-Match": `"${basedOn}"` } };
+      if (!number) return { labels: NO_LABELS, revision: 0 };
+      const params = { path: { id, number } };
+      try {
+        return saved(await dataOf(client.GET("/api/images/{id}/revisions/{number}/", { params, ...options })));
+      } catch (error) {
+        if (hasStatus(error, 404)) return null;
+        throw error;
+      }
+    }),
+
+  save: ({ id, digest }, labels, basedOn) =>
+    attempt(async (options) => {
+      const params = { path: { id }, query: { digest }, header: { "If-Match": `"${basedOn}"` } };
       const body = labels as Schemas["NewLabelsJsonRequest"];
       try {
         return saved(await dataOf(client.PUT("/api/images/{id}/labels/", { params, body, ...options })));
       } catch (error) {
-        if (error instanceof ApiError && error.status === 412) return null;
+        if (hasStatus(error, 412)) return null;
         // The cause may be a class that was deleted, and the user then needs the ones that remain.
-        if (error instanceof ApiError && error.status === 400)
-          void queryClient.invalidateQueries({ queryKey: CLASSES });
+        if (hasStatus(error, 400)) void queryClient.invalidateQueries({ queryKey: CLASSES });
         throw error;
+      }
+    }),
+
+  handIn: ({ id }, revision) =>
+    attempt(async (options) => {
+      try {
+        // Approving is left out: by now, someone may have sent the image back.
+        await client.POST("/api/images/{id}/confirm/", {
+          ...at(id),
+          body: { revision, may_approve: false },
+          ...options,
+        });
+        reloadReview();
+        return true;
+      } catch (error) {
+        if (failureOf(error).kind !== "refused") throw error;
+        // Any other refusal leaves nothing to hand in, as when the image has been cleared or binned.
+        return !hasStatus(error, 412);
       }
     }),
 

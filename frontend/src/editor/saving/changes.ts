@@ -11,6 +11,8 @@ export type Labels = {
   attributes: Record<string, unknown>;
 };
 
+export const NO_LABELS: Labels = { labelled: false, shapes: [], tags: [], attributes: {} };
+
 type Difference<T> = { removed: readonly T[]; added: readonly T[] };
 export type Change = {
   shapes: Difference<Shape>;
@@ -87,6 +89,16 @@ function patch<T extends Tag>(marks: readonly T[], { removed, added }: Differenc
 export function apply(labels: Labels, change: Change): Labels {
   const marks = { shapes: patch(labels.shapes, change.shapes), tags: patch(labels.tags, change.tags) };
   return withMarks(labels, { ...marks, attributes: change.attributes ?? labels.attributes }, change.good);
+}
+
+/** How many of the changes, from the first on, these labels already hold. */
+export function countHeld(changes: readonly Change[], labels: Labels): number {
+  let [changed, held] = [labels, 0];
+  for (const [i, change] of changes.entries()) {
+    changed = apply(changed, change);
+    if (isEmpty(difference(labels, changed))) held = i + 1;
+  }
+  return held;
 }
 
 /** For the id of each class that was merged away, the class that it went into. */

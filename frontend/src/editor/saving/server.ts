@@ -19,8 +19,12 @@ export class Failure extends Error {
 export type Server = {
   user(): Promise<number | undefined>;
   open(id: number): Promise<[ImageRef, Saved]>;
-  load(id: number): Promise<Saved>;
+  load(image: ImageRef): Promise<Saved>;
+  /** Null if the server no longer has it. */
+  revision(image: ImageRef, number: number): Promise<Saved | null>;
   /** Null if someone else has saved since the revision `basedOn`. */
   save(image: ImageRef, labels: Labels, basedOn: number): Promise<Saved | null>;
+  /** Submits for review, where there is one. False if someone has saved since. */
+  handIn(image: ImageRef, revision: number): Promise<boolean>;
   survivors(project: number): Promise<Survivors>;
 };

@@ -17,7 +17,7 @@ export const editor = {
   binned: "In the bin",
   readOnly: "Read only",
   kinds,
-  states: { unlabelled: "Unlabelled", good: "Good part", labelled: "Labelled" },
+  states: { unlabelled: "Unlabelled", labelled: "Labelled", good: "Good part" },
   notGood: "Make unlabelled again",
   cannotOpen: "This image could not be opened",
   retrying: "Trying again. Your work on other images is kept.",
@@ -89,7 +89,7 @@ export const editor = {
     nothingToCopy: "The previous image has no shapes to add here.",
     firstImage: "This is the first image.",
     lastImage: "This is the last image.",
-    notSaved: "The image was not handed in, because its labels have not reached the server yet.",
+    handInLater: "The image will be handed in as soon as its labels reach the server.",
   },
 
   saving: {
@@ -109,6 +109,7 @@ export const editor = {
     refused: (name: string) => `Your changes to ${name} are not saved`,
     collided: "Your changes were joined with someone else’s on",
     advice: "If a class was deleted, select its white shapes and choose another.",
+    otherPicture: "The server now has another picture in this one’s place.",
     download: "Download them",
     discard: "Discard them",
     sure: "Discard these changes for good?",
