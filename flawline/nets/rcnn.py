@@ -26,7 +26,6 @@ from flawline.vision.predictor_boxes import BOXES_PER_TILE, SUPPRESSION_IOU
 _CODER = BoxCoder((10.0, 10.0, 5.0, 5.0))
 _MATCHER = Matcher(0.5, 0.5)
 _BOX_SIDE, _MASK_SIDE = 7, 14  # of pooled regions; a mask is twice as fine
-_POSITIVE_SHARE = 0.25
 _PIXELS_PER_PROPOSAL, _FEWEST_PROPOSALS = 512, 64
 _FAINTEST_MASK = 0.02  # a mask costs many times what a box does, so the faintest findings get none
 _LIGHT_MASKS = 3  # regions of a crop that teach a light mask head
@@ -86,9 +85,9 @@ class FasterRcnn(AnchorNetwork):
                 # The labels themselves are regions too, so that there is something to learn from the first step.
                 boxes.append(torch.cat((found, truth.boxes[truth.image == image])))
                 matched.append(anchored.match(_MATCHER, boxes[-1], truth, image))
-        chosen = regions.sample(matched, self.layout.regions, _POSITIVE_SHARE)
+        chosen = regions.sample(matched, self.layout.regions, 0.25 if self.layout.published else 0.5)
         boxes, matched = ([some[keep] for some, keep in zip(each, chosen, strict=True)] for each in (boxes, matched))
-        first_loss = regions.proposal_loss(logits, offsets, anchors, truth, self.layout.method.positive_iou)
+        first_loss = regions.proposal_loss(logits, offsets, anchors, truth, self.layout)
         return first_loss + self.region_loss(maps, boxes, matched, truth)
 
     def region_loss(self, maps: list[Tensor], boxes: list[Tensor], matched: list[Tensor], truth: Truth) -> Tensor:

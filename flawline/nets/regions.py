@@ -12,9 +12,9 @@ from torchvision.ops.poolers import LevelMapper
 
 from flawline.nets import anchored
 from flawline.nets.crops import Truth
+from flawline.recipes.layout import Layout
 
 _CODER = BoxCoder((1.0, 1.0, 1.0, 1.0))
-_SAMPLED_ANCHORS = 256
 _BEFORE_SUPPRESSION = 6  # times the proposals that are wanted
 _PROPOSAL_IOU = 0.7
 
@@ -26,10 +26,10 @@ def sample(matched: Sequence[Tensor], count: int, positive_share: float) -> list
     return [(one | other).bool() for one, other in zip(positive, negative, strict=True)]
 
 
-def proposal_loss(logits: Tensor, offsets: Tensor, anchors: Tensor, truth: Truth, positive_iou: float) -> Tensor:
-    matcher = Matcher(positive_iou, 0.3, allow_low_quality_matches=True)
+def proposal_loss(logits: Tensor, offsets: Tensor, anchors: Tensor, truth: Truth, layout: Layout) -> Tensor:
+    matcher = Matcher(layout.method.positive_iou, 0.3, allow_low_quality_matches=True)
     matched = anchored.match_batch(matcher, anchors, truth, len(logits))
-    chosen = torch.stack(sample(matched.unbind(), _SAMPLED_ANCHORS, 0.5))
+    chosen = torch.stack(sample(matched.unbind(), 256 if layout.published else 64, 0.5))
     wanted = (matched[chosen] >= 0).float()
     class_loss = functional.binary_cross_entropy_with_logits(logits[chosen], wanted, reduction="sum")
     box_loss = anchored.box_loss(_CODER, offsets, anchors, matched.where(chosen, -1), truth, beta=1 / 9)
