@@ -1,20 +1,18 @@
 """Pictures for people to look at: single defects, and whole images larger than a thumbnail."""
 
 from functools import partial
-from threading import Lock
 
 from flawline.annotations.display import as_shown
 from flawline.annotations.files import read_file
 from flawline.annotations.models import Image, Mark
 from flawline.annotations.sketches import View, view_around
-from flawline.annotations.thumbnails import jpeg_of
+from flawline.annotations.thumbnails import jpeg_of, one_large_image
 from flawline.platform.storage import cached
 from flawline.vision.images import Pixels, decode
 
 _CUT_TOGETHER = 100  # on either side of the defect that was asked for
 _LARGE = 1_000_000  # pixels
 _SCREEN_SIDE = 2000
-_one_large_image = Lock()
 
 
 def view_of(mark: Mark, image: Image) -> View:
@@ -39,7 +37,7 @@ def crop(mark: Mark, image: Image) -> bytes:
         return _cut(pixels, view)
 
     def wait_then_cut() -> bytes:
-        with _one_large_image:
+        with one_large_image:
             return cached(name, cut_with_neighbours)
 
     return cached(name, wait_then_cut)
@@ -54,8 +52,8 @@ def _cut(pixels: Pixels, view: View) -> bytes:
 
 
 def large_picture(digest: str) -> bytes:
-    with _one_large_image:
-        return jpeg_of(_shown(digest), _SCREEN_SIDE)
+    with one_large_image:
+        return jpeg_of(as_shown(decode(read_file(digest), at_least=(_SCREEN_SIDE,) * 2)), _SCREEN_SIDE)
 
 
 def _shown(digest: str) -> Pixels:

@@ -65,6 +65,7 @@ def _strata(members: Iterable[Candidate]) -> Counter[int]:
 def _deal(clusters: list[list[Candidate]], shares: dict[str, float], already: Sequence[Candidate]) -> None:
     """Rare classes first, each cluster goes to the split that most lacks its rarest class."""
     dealt = {split: _strata(c for c in already if c.split == split) for split in shares}
+    sizes = Counter(candidate.split for candidate in already)
     rarity = _strata(member for cluster in clusters for member in cluster)
 
     def rarest(strata: Counter[int]) -> int:
@@ -75,7 +76,9 @@ def _deal(clusters: list[list[Candidate]], shares: dict[str, float], already: Se
     for strata, _, cluster in sorted(queue, key=lambda entry: (rarity[rarest(entry[0])], entry[1])):
         key = rarest(strata)
         total = strata[key] + sum(counts[key] for counts in dealt.values())
-        chosen = max(shares, key=lambda split: shares[split] * total - dealt[split][key])
+        # Ties go to the smaller split, or val would take the one spare image of every small class.
+        chosen = max(shares, key=lambda split: (shares[split] * total - dealt[split][key], -sizes[split]))
+        sizes[chosen] += len(cluster)
         dealt[chosen].update(strata)
         for member in cluster:
             member.split = chosen

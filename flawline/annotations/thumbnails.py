@@ -1,13 +1,16 @@
 import io
+from contextlib import nullcontext
+from threading import Lock
 
 from PIL import Image
 
 from flawline.annotations.display import as_shown
 from flawline.annotations.files import read_file
 from flawline.platform.storage import cached
-from flawline.vision.images import Pixels, decode
+from flawline.vision.images import LARGE_PIXELS, Pixels, decode, probe
 
 SIDE = 320
+one_large_image = Lock()  # a grid asks for many pictures at once, and each may take gigabytes
 
 
 def thumbnail(digest: str) -> bytes:
@@ -15,7 +18,9 @@ def thumbnail(digest: str) -> bytes:
 
 
 def small_jpeg(data: bytes) -> bytes:
-    return jpeg_of(as_shown(decode(data, at_least=(SIDE, SIDE))))
+    width, height = probe(data).size
+    with one_large_image if width * height > LARGE_PIXELS else nullcontext():
+        return jpeg_of(as_shown(decode(data, at_least=(SIDE, SIDE))))
 
 
 def jpeg_of(pixels: Pixels, side: int = SIDE) -> bytes:

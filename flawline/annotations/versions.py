@@ -2,11 +2,11 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import orjson
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Max, RestrictedError
 
 from flawline.annotations.batches import in_batches
@@ -49,11 +49,20 @@ def freeze_version(
     )
     try:
         for batch in in_batches(rows):
-            VersionItem.objects.bulk_create(VersionItem(None, version.pk, *row, None) for row in batch)
+            _add_items(version, batch)
         return complete_version(version)
     except BaseException:
         version.delete()  # unseen, it would keep its images from being deleted
         raise
+
+
+def _add_items(version: Version, rows: Sequence[tuple[Any, ...]]) -> None:
+    """In plain SQL, since building models for `bulk_create` takes as long as all the rest of a freeze."""
+    columns = '"version_id", "image_id", "name", "file_id", "split", "group", "revision_id"'
+    places = ", ".join(["(%s, %s, %s, %s, %s, %s, %s)"] * len(rows))
+    values = [value for row in rows for value in (version.pk, *row)]
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {VersionItem._meta.db_table} ({columns}) VALUES {places}", values)
 
 
 def complete_version(version: Version) -> Version:

@@ -11,6 +11,8 @@ from flawline.platform.jobs.lifecycle import create_job
 from flawline.platform.jobs.running import run_here
 from flawline.platform.models import Project
 from flawline.platform.projects import create_project
+from flawline.vision.formats.names import natural
+from flawline.vision.samples import SPLITS
 
 
 def _option(name: str, *flags: str, **details: Any) -> Any:
@@ -65,8 +67,11 @@ def _lines(report: ImportReport) -> list[str]:
     marked = found.images - found.good - found.unlabelled
     states = _listed({"with shapes or tags": marked, "good": found.good, "unlabelled": found.unlabelled})
     lines = [f"Images found: {found.images:,} ({states})"]
-    listings = {"Formats": read.formats, "Classes": found.classes, "Splits": found.splits}
+    classes = {name: found.classes[name] for name in sorted(found.classes, key=natural)}
+    splits: dict[str, int] = {split: found.splits[split] for split in SPLITS if split in found.splits}
+    listings = {"Formats": read.formats, "Shapes and tags": classes, "Splits": splits}
     lines += [f"{title}: {_listed(counts)}" for title, counts in listings.items() if counts]
+    lines += [f"Images in groups: {found.grouped:,}"] if found.grouped else []
     lines += [f"“{old}” is now called “{new}” in this project." for old, new in report.aliases.items()]
     lines += [f"{what}: {count:,}" for what, count in report.outcomes().items()]
     unseen = min(read.empty_entries, found.unlabelled)

@@ -19,6 +19,7 @@ Pixels = NDArray[Any]  # upright; height x width if grey, else x 3 in RGB; uint8
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp"})
 MAX_PIXELS = 200_000_000
+LARGE_PIXELS = 25_000_000  # from here on, memory matters
 Image.MAX_IMAGE_PIXELS = None  # `opened` applies our own limit
 _TOP = 2**16 - 1
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, struct.error)
@@ -142,7 +143,7 @@ def _pixels(image: Image.Image, data: bytes, info: ImageInfo) -> Pixels:
     if info.depth == 8:
         mode = "L" if info.channels == 1 else "RGB"
         image.info.pop("transparency", None)
-        return np.asarray(image if image.mode == mode else image.convert(mode))
+        return _array(image, mode)
     if _in_planes(image):
         import tifffile  # OpenCV reads these as noise
 
@@ -156,6 +157,18 @@ def _pixels(image: Image.Image, data: bytes, info: ImageInfo) -> Pixels:
     if pixels is None or pixels.ndim != 3:
         raise ImageError("the image is damaged, or of a kind of 16-bit colour that cannot be read")
     return np.ascontiguousarray(pixels[..., 0] if info.channels == 1 else pixels[..., 2::-1])
+
+
+def _array(image: Image.Image, mode: str) -> Pixels:
+    """A large image goes strip by strip, since Pillow hands pixels over by way of two copies."""
+    if image.width * image.height <= LARGE_PIXELS:
+        return np.asarray(image if image.mode == mode else image.convert(mode))
+    image.load()  # which turns a TIFF
+    width, height = image.size
+    pixels, rows = np.empty((height, width, 3) if mode == "RGB" else (height, width), np.uint8), 2**20 // width + 1
+    for top in range(0, height, rows):
+        pixels[top : top + rows] = image.crop((0, top, width, min(top + rows, height))).convert(mode)
+    return pixels
 
 
 def _sixteen_bits(values: Pixels, image: Any) -> Pixels:

@@ -27,6 +27,12 @@ def test_each_class_and_the_good_parts_are_split_eight_to_one_to_one():
         assert split_counts(stratum) == {"train": 8 * tenth, "val": tenth, "test": tenth}
 
 
+def test_small_classes_share_their_spare_images_between_val_and_test():
+    images = [image for key in range(1, 11) for image in candidates(5, classes=(key,), first=5 * key)]
+    assign_splits(images)
+    assert split_counts(images) == {"train": 40, "val": 5, "test": 5}
+
+
 def test_given_splits_are_kept_and_train_gives_a_tenth_to_a_missing_val():
     images = candidates(100, "train") + candidates(30, "test", first=100)
     assign_splits(images)

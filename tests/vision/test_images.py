@@ -119,3 +119,12 @@ def test_the_limit_is_200_megapixels():
     for read in (probe, decode):
         with pytest.raises(ImageError, match=r"20001 x 10000 pixels .* 200 megapixels"):
             read(png(20_001, 10_000, 8, 0, []))
+
+
+@pytest.mark.parametrize(("mode", "format"), [("RGB", "JPEG"), ("L", "PNG"), ("P", "PNG"), ("RGBA", "TIFF")])
+def test_a_large_image_is_read_in_strips_to_the_same_pixels(monkeypatch, mode, format):
+    noise = np.random.default_rng(0).integers(0, 256, (1200, 1000, 3), np.uint8)
+    data = encoded(Image.fromarray(noise).convert(mode), format, exif=turned(6))
+    whole = decode(data)
+    monkeypatch.setattr("flawline.vision.images.LARGE_PIXELS", 0)
+    assert np.array_equal(decode(data), whole)
