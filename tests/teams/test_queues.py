@@ -135,3 +135,11 @@ def test_looking_ahead_claims_nothing(person, blanks):
     assert [one.take(), two.take()] == blanks[:2]
     assert one.get("work/next", queue="label")["images"] == blanks[2:5]
     assert Claim.objects.count() == 2
+
+
+def test_confirming_can_take_the_next_image(person, blanks):
+    labeller = person("labeller")
+    labeller.draw(image := labeller.take())
+    refusal(labeller.do("confirm", image, queue="review"), 403)
+    assert ok(labeller.do("confirm", image, queue="label")) == {"image": blanks[1]}
+    assert (labeller.sees(image)["review"], labeller.take()) == ("submitted", blanks[1])

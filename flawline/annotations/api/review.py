@@ -8,9 +8,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from flawline.annotations.api.work import NextImageSerializer
 from flawline.annotations.filters import ImageFilterSerializer, filter_images
 from flawline.annotations.labels import StaleRevision
-from flawline.annotations.models import Claim, Comment, Decision, Image
+from flawline.annotations.models import Claim, Comment, Decision, Image, Queue
 from flawline.annotations.teamwork import comments, queues, review
 from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import ProjectEndpoint
@@ -78,6 +79,7 @@ class SeenSerializer(serializers.Serializer):
 
 class ConfirmSerializer(SeenSerializer):
     may_approve = serializers.BooleanField(required=False, help_text="False only ever submits.")
+    queue = serializers.ChoiceField(Queue.values, required=False, help_text="Then take this queue's next image.")
 
 
 class ApprovalSerializer(serializers.Serializer):
@@ -102,11 +104,11 @@ class ReviewedImage(ProjectEndpoint[Image]):
     needs = {"POST": Action.LABEL}
 
     def decide(self, decide: Callable[..., None], serializer: type[SeenSerializer] = SeenSerializer) -> Response:
-        try:
-            decide(self.target, self.user, **self.body(serializer))
-        except StaleRevision as stale:
-            return Response({"detail": str(stale)}, 412)
+        decide(self.target, self.user, **self.body(serializer))
         return Response(status=204)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        return Response({"detail": str(exc)}, 412) if isinstance(exc, StaleRevision) else super().handle_exception(exc)
 
 
 class ImageReview(ReviewedImage):
@@ -136,10 +138,14 @@ class Submit(ReviewedImage):
 
 class Confirm(ReviewedImage):
     @extend_schema(
-        summary="Submit your own work, or approve another's", request=ConfirmSerializer, responses={204: None}
+        summary="Submit your own work, or approve another's", request=ConfirmSerializer, responses=NextImageSerializer
     )
     def post(self, request: Request, id: int) -> Response:
-        return self.decide(review.confirm, ConfirmSerializer)
+        given = self.body(ConfirmSerializer)
+        if queue := given.pop("queue", None):
+            self.require(queues.NEEDS[queue])
+        review.confirm(self.target, self.user, **given)
+        return Response({"image": queue and queues.take_next(self.project, self.user, queue)})
 
 
 class Approve(ReviewedImage):

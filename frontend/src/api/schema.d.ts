@@ -3218,6 +3218,14 @@ export interface components {
             revision: number;
             /** @description False only ever submits. */
             may_approve?: boolean;
+            /**
+             * @description Then take this queue's next image.
+             *
+             *     * `label` - label
+             *     * `review` - review
+             * @enum {string}
+             */
+            queue?: "label" | "review";
         };
         /** Conversion */
         Conversion: {
@@ -6422,12 +6430,13 @@ export interface operations {
             };
         };
         responses: {
-            /** @description No response body */
-            204: {
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content?: never;
+                content: {
+                    "application/json": components["schemas"]["NextImage"];
+                };
             };
         };
     };

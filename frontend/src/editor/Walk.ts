@@ -51,8 +51,10 @@ export class Walk {
       const revision = await this.ensureSaved();
       if (draft.state.news !== news) return;
       if (revision === null) draft.handInLater();
-      else await workflow?.confirm(revision);
-      if (editor.state.imageId === draft.image.id) await this.onward();
+      const taken = revision === null ? undefined : await workflow?.confirm(revision);
+      if (editor.state.imageId !== draft.image.id) return;
+      if (taken) this.enter("next", taken);
+      else if (taken === undefined) await this.onward();
       if (revision === null) editor.hint("handInLater");
     } catch {
       // The workflow has said why it was refused, which may be someone else's save.

@@ -27,7 +27,7 @@ export function ApproveButton({ filters, ...button }: ButtonProps & Schemas["App
           title={words.title}
           hint={words.hint}
           action={text.teams.review.approve}
-          colour="teal"
+          harmless
           onClose={close}
           onConfirm={() => approve.mutate({ ...at(id), body: { filters } })}
         />

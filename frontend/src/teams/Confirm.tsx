@@ -6,13 +6,13 @@ type Props = {
   title: string;
   hint: string;
   action: string;
-  colour?: string;
+  harmless?: boolean;
   children?: ReactNode;
   onClose(): void;
   onConfirm(): void;
 };
 
-export function Confirm({ title, hint, action, colour = "red", children, onClose, onConfirm }: Props) {
+export function Confirm({ title, hint, action, harmless, children, onClose, onConfirm }: Props) {
   const confirm = () => {
     onConfirm();
     onClose();
@@ -26,7 +26,7 @@ export function Confirm({ title, hint, action, colour = "red", children, onClose
           <Button variant="default" onClick={onClose}>
             {text.app.cancel}
           </Button>
-          <Button color={colour} onClick={confirm}>
+          <Button color={harmless ? undefined : "red"} onClick={confirm}>
             {action}
           </Button>
         </Group>

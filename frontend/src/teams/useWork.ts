@@ -22,9 +22,8 @@ export function useQueues(projectId: number) {
   const navigate = useNavigate();
   const next = api.useMutation("post", "/api/projects/{id}/work/next/", { meta: { quiet: true } });
 
-  /** Claims the next image. If there is none, it says so and goes to "My work". */
-  async function take(queue: Queue) {
-    const { image } = await next.mutateAsync({ ...at(projectId), body: { queue } });
+  /** Notes what a queue gave. If that is nothing, it says so and goes to "My work". */
+  async function receive(queue: Queue, { image }: Schemas["NextImage"]) {
     lastTaken = { image, queue };
     if (image === null) {
       notifications.show({ message: text.teams.work[queue].finished });
@@ -33,10 +32,12 @@ export function useQueues(projectId: number) {
     return image;
   }
 
+  const take = async (queue: Queue) => receive(queue, await next.mutateAsync({ ...at(projectId), body: { queue } }));
+
   async function open(queue: Queue) {
     const imageId = await take(queue).catch(() => null); // the mutation has shown why
     if (imageId) await navigate({ to: "/projects/$projectId/images/$imageId", params: { projectId, imageId } });
   }
 
-  return { take, open, taking: next.isPending };
+  return { receive, take, open, taking: next.isPending };
 }

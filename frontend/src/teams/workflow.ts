@@ -63,12 +63,17 @@ async function upcoming(id: number, queue: Queue) {
 export function useWorkflow(projectId: number, imageId: number) {
   const alone = useReview(imageId)?.in_review === false;
   const queue = useQueueOf(imageId);
-  const { take } = useQueues(projectId);
+  const { receive, take } = useQueues(projectId);
   const confirm = api.useMutation("post", "/api/images/{id}/confirm/", changesReview);
   return {
-    /** Submits or approves the saved revision. If the server refuses, it shows why and rejects. */
+    /**
+     * Submits or approves the saved revision. If the server refuses, it shows why and rejects.
+     * Within a queue, the same request takes the next image, and this resolves as `takeNext` does.
+     */
     async confirm(revision: number) {
-      if (queue || !alone) await confirm.mutateAsync({ ...at(imageId), body: { revision } });
+      if (alone && !queue) return undefined;
+      const taken = await confirm.mutateAsync({ ...at(imageId), body: { revision, queue } });
+      return queue && receive(queue, taken);
     },
     takeNext: queue && (() => take(queue)),
     upcoming: queue && (() => upcoming(projectId, queue)),

@@ -37,7 +37,7 @@ export function Header({ position }: { position: string }) {
       <Text component="h1" size="sm" fw={600} truncate title={name}>
         {name}
       </Text>
-      <StateBadge />
+      {name && <StateBadge />}
       {binned && (
         <Badge color="red" flex="none">
           {words.binned}

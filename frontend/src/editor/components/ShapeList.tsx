@@ -18,6 +18,7 @@ export function ShapeList() {
   const { editor } = useEditorContext();
   const [{ shapes, tags }, selected] = [useEditorState("labels"), useEditorState("selected")];
   const [lookOf, editable] = [looks(useEditorState("classes")), useEditorState("mayLabel")];
+  const opened = useEditorState("sheet") !== null;
   const scroller = useRef<HTMLDivElement>(null);
   const rows = useVirtualizer({
     count: shapes.length,
@@ -44,7 +45,7 @@ export function ShapeList() {
           ))}
         </Group>
       )}
-      {!shapes.length && !tags.length && (
+      {opened && !shapes.length && !tags.length && (
         <Text size="xs" c="dimmed">
           {words.none}
         </Text>
