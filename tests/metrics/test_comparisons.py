@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from dataclasses import replace
 
 import pytest
@@ -59,7 +60,7 @@ def test_a_comparison_says_which_model_is_better_and_shows_the_images(project, m
     assert by_class(comparison, 0) == {"scratch": 1, "pit": 0, "stain": 1}
     assert comparison["headline"].startswith("b:1 is the best overall: +33.3 AP50 (")
     assert comparison["details"][0].startswith("b:1 is better than a:1 on pit, +100.0 AP50 (")
-    assert "; no clear difference on the other two." in comparison["details"][0]
+    assert "; no clear difference on the other 2 classes." in comparison["details"][0]
     assert model_figures(project.models.all())[models[0]].mean.value == pytest.approx(2 / 3)
 
     ids, pits = {row["name"]: row["id"] for row in comparison["classes"]}, comparison["classes"][1]["examples"]
@@ -171,6 +172,23 @@ def test_classifiers_and_masks_are_judged_by_their_own_figures(model_that, ask, 
     assert ask([classifier, detector], "images/", model=detector, outcome="correct")["images"][0]["predictions"][1]
     listed = model_figures(RegisteredModel.objects.all())
     assert (listed[detector].metric, listed[segmenter].box_ap["box_ap50"][0]) == ("ap50", pytest.approx(1))
+
+
+def test_a_class_without_examples_is_no_data_everywhere(project, model_that, ask):
+    rust = project.classes.create(name="rust", colour="#000000")
+    false_alarm = Shape.box("rust", (0, 0, 9, 9), score=0.9)
+    version = freeze_version(project)
+    models = [model_that(lambda labels: Labels((*perfect(labels).shapes, false_alarm)), on=version) for _ in "ab"]
+    comparison = ask(models)
+    second = comparison["models"][1]
+    assert {figures[-2]["value"] for figures in second["figures"].values()} == {None}
+    assert {values[-2] for values in second["other_ap"].values()} == {None}
+    assert (second["curves"][-1], second["differences"][-2]["value"]) == (None, None)
+    assert second["figures"]["f1"][-1]["value"] == 1
+    assert model_figures(project.models.all())[models[0]].classes[rust.pk].value is None
+    rows = [row for row in csv.DictReader(io.StringIO(ask(models, "csv/"))) if row["class"] == "rust"]
+    assert {row["value"] for row in rows if row["metric"] not in ("examples", "threshold")} == {"no data"}
+    assert re.search(r"<th>rust</th>\s*<td[^>]*>\s*no data", ask(models, "html/"))
 
 
 def test_reports_keep_names_as_text(project, model_that, ask):

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import numpy as np
 
 from flawline.errors import UserError
-from flawline.training.evaluation import sentences
+from flawline.training.evaluation import notes, sentences
 from flawline.training.evaluation.exam import Exam
 from flawline.training.evaluation.results import Result, result_of, unevaluated
 from flawline.training.evaluation.selection import running_evaluation
@@ -38,7 +38,7 @@ def compare(
         metric=metric,
         metrics=list(METRICS[exam.task]),
         baseline=baseline,
-        notes=sentences.notes(models, exam),
+        notes=[*notes.on_images(exam), *notes.on_models(models, exam)],
         unevaluated=[model.pk for model in waiting],
         job=job.pk if job else None,
         headline="",
@@ -69,7 +69,7 @@ def _add_figures(comparison: Comparison, models: Sequence[RegisteredModel], exam
     leads = [figures[leader].minus(some, family)[-1] for some in figures]
     comparison.headline = sentences.headline(comparison, leader, leads)
     comparison.details = sentences.details(comparison)
-    comparison.notes += sentences.notes_on_figures(comparison)
+    comparison.notes += notes.on_figures(comparison)
 
 
 def _compared(result: Result, base: Result, metric: Metric, family: int, settings: dict[str, Any]) -> ComparedModel:

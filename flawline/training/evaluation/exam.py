@@ -48,7 +48,7 @@ class Exam:
     items: list[Item]
     trained_on: int  # images left out because a model has learnt from them
     unpredicted: int  # images left out because imported predictions do not cover them
-    untraceable: list[RegisteredModel]  # models that do not say what they have learnt from
+    untraceable: list[RegisteredModel]  # models, or those they started from, that do not say what they have learnt from
 
     @cached_property
     def _survivors(self) -> dict[int, LabelClass]:
@@ -134,15 +134,20 @@ def set_exam(models: Sequence[RegisteredModel], version: Version | None = None, 
     untraceable = []
     for model in models:
         seen = seen_by(model)
-        unseen = unseen - seen.train - (seen.val if split == "test" else set())  # val chose checkpoint and thresholds
-        if not seen.train:
-            untraceable.append(model)
+        unseen = unseen - seen.train - (seen.val if split != "val" else set())  # val chose checkpoint and thresholds
+        untraceable += [one for one in _lineage(model) if not (seen if one is model else seen_by(one)).train]
         if not model.folder:
             covered = covered.intersection(model.predictions.values_list("digest", flat=True))
     fair = [item for item in items if item.digest in unseen]
     clean = [item for item in fair if item.digest in covered]
     left_out = len(items) - len(fair), len(fair) - len(clean)
-    return Exam(version, split, task_of(models), ClassMap.of(project), clean, *left_out, untraceable)
+    return Exam(
+        version, split, task_of(models), ClassMap.of(project), clean, *left_out, list(dict.fromkeys(untraceable))
+    )
+
+
+def _lineage(model: RegisteredModel) -> list[RegisteredModel]:
+    return [model, *(_lineage(model.parent) if model.parent else ())]
 
 
 def require_images(exam: Exam) -> Exam:

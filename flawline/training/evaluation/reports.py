@@ -161,7 +161,7 @@ def _csv_rows(comparison: Comparison, model: ComparedModel) -> Iterator[tuple[st
 
 
 def csv_report(comparison: Comparison) -> bytes:
-    """One figure a row. An empty class is all classes together, and an empty value is no data."""
+    """One figure a row. An empty class is all classes together."""
     _require_figures(comparison)
     header = "model version split class metric value low high difference difference_low difference_high verdict"
     lines = [csv_line(header.split())]
@@ -169,6 +169,7 @@ def csv_report(comparison: Comparison) -> bytes:
         for name, metric, figure, gap in _csv_rows(comparison, model):
             values = (*astuple(figure), *(astuple(gap) if gap else [None] * 4))
             cells = ["" if v is None else str(round(v, 4) if isinstance(v, float) else v) for v in values]
+            cells[0] = cells[0] or points(None)  # a spreadsheet would take an empty cell for 0
             place = [_as_text(model.name), str(comparison.version), comparison.split, _as_text(name), metric]
             lines.append(csv_line([*place, *cells]))
     return "".join(lines).encode("utf-8-sig")  # the mark tells Excel that it is UTF-8

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
+from django.utils.translation import gettext_noop
 from pydantic import BaseModel, Field
 
 from flawline.vision.metrics.decisions import Outcome, PartMetric
@@ -19,10 +20,10 @@ TITLES = {
     "ap50": "AP50",
     "ap75": "AP75",
     "ap": "AP50-95",
-    "precision": "precision",
-    "recall": "recall",
+    "precision": gettext_noop("precision"),
+    "recall": gettext_noop("recall"),
     "f1": "F1",
-    "iou": "mask IoU",
+    "iou": gettext_noop("mask IoU"),
     "box_ap50": "box AP50",
     "box_ap": "box AP50-95",
     "voc": "VOC2007 AP",

@@ -39,11 +39,14 @@ class Resampling:
 
     def units_among(self, present: Flags) -> Integers:
         """For each column of images x columns, the number of groups in which it is true somewhere."""
-        return np.array([len(np.unique(self.unit[column])) for column in present.T], np.int64)
+        return np.array([np.count_nonzero(np.bincount(self.unit[column])) for column in present.T], np.int64)
 
-    def rate(self, rate: Rate) -> Floats:
-        """Draws x columns."""
-        return ratio(self.weights @ rate.part.astype(np.float32), self.weights @ rate.whole.astype(np.float32))
+    def rates(self, rates: Sequence[Rate]) -> list[Floats]:
+        """Draws x columns for each. One product serves all, since reading the weights takes most of its time."""
+        sides = [side for rate in rates for side in (rate.part, rate.whole)]
+        totals = self.weights @ np.hstack(sides, dtype=np.float32)
+        drawn = np.hsplit(totals, np.cumsum([side.shape[1] for side in sides[:-1]]))
+        return list(map(ratio, drawn[::2], drawn[1::2]))
 
 
 def resample_precision(matches: Matches, resampling: Resampling) -> tuple[dict[str, Floats], Floats]:

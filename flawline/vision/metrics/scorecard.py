@@ -49,19 +49,16 @@ class Scorecard:
     def of(cls, matches: Matches, ranking: Ranking, resampling: Resampling, thresholds: Floats) -> Self:
         counted = under(matches.truth_counts, AT_50)
         labelled = per_image(matches, matches.truth_image[counted], matches.truth_class[counted]) > 0
-        units, (all_units,) = (
-            resampling.units_among(labelled),
-            resampling.units_among(labelled.sum(axis=1, keepdims=True) > 0),
-        )
-
-        def resampled(rate: Rate) -> Resampled:
-            return Resampled(rate.value, resampling.rate(rate), resampling.units_among(rate.whole > 0))
-
+        units = resampling.units_among(labelled)
+        (all_units,) = resampling.units_among(labelled.sum(axis=1, keepdims=True) > 0)
+        by_part = part_rates(matches, thresholds)
+        rates: dict[str, Rate] = dict([*class_rates(matches, thresholds).items(), *by_part.items()])
         figures = {kind: Resampled(ranking.ap[i], ranking.draws[i], units) for i, kind in enumerate(AP_RULES)}
-        figures |= {name: resampled(rate) for name, rate in class_rates(matches, thresholds).items()}
+        for (name, rate), draws in zip(rates.items(), resampling.rates(list(rates.values())), strict=True):
+            figures[name] = Resampled(rate.value, draws, resampling.units_among(rate.whole > 0))
         return cls(
             {metric: figures[metric].with_mean(all_units) for metric in METRICS[matches.task]},
-            {name: resampled(rate) for name, rate in part_rates(matches, thresholds).items()},
+            {name: figures[name] for name in by_part},
         )
 
 
