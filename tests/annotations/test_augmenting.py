@@ -8,8 +8,10 @@ from django.core.files.storage import default_storage
 
 from flawline.annotations import augmenting
 from flawline.annotations.augmentation_plan import AugmentationPlan, create_augmentation_job
+from flawline.annotations.class_map import ClassMap
 from flawline.annotations.files import stored_name
 from flawline.annotations.importing.importer import Importer
+from flawline.annotations.labels import save_labels
 from flawline.annotations.models import ImageFile, Version
 from flawline.annotations.samples import version_entries
 from flawline.annotations.versions import freeze_version
@@ -19,7 +21,7 @@ from flawline.platform.storage import files_under
 from flawline.vision.formats.reading import Found
 from flawline.vision.images import decode, probe
 from flawline.vision.pictures import encode
-from flawline.vision.samples import Labels
+from flawline.vision.samples import Labels, Tag
 from flawline.vision.shapes import Shape
 from tests.support.in_process import add_plates, run_jobs
 
@@ -55,6 +57,15 @@ def test_copies_join_train_only_and_remember_their_source(api, project):
     assert len({digest for _, digest, _ in contents(version)}) == version.items.count()
     assert project.images.count() == 20
     assert freeze_version(project) == parent
+
+
+def test_copies_of_a_tagged_image_and_of_a_good_part_beside_it_are_not_cropped(api, project):
+    for image, labels in zip(add_plates(project, 2, 64), (Labels(tags=(Tag("pit"),)), Labels()), strict=True):
+        save_labels(image, labels, based_on=image.revision, classes=ClassMap.of(project), author=None)
+    project.images.update(split="train", split_settled=True)
+    multiply(api, project, steps=[{"kind": "crop", "smallest": 0.2}], factor=2)
+    copies = [decode(entry.sample.read()) for entry in version_entries(project.versions.get(number=2))][1::2]
+    assert [min(copy[0].std(), copy[-1].std()) < 1 for copy in copies] == [True, True]  # the flat fill shows
 
 
 def test_the_preview_shows_the_copies_that_the_job_writes(api, project):

@@ -75,8 +75,10 @@ def test_a_comparison_says_which_model_is_better_and_shows_the_images(project, m
 
 
 def test_equal_models_have_no_winner_and_one_model_stands_alone(model_that, ask):
-    models = [model_that(perfect), model_that(perfect)]
-    assert ask(models)["headline"].startswith("No clear winner")
+    models = [model_that(perfect) for _ in range(3)]
+    comparison = ask(models)
+    assert comparison["headline"].startswith("No clear winner")
+    assert comparison["details"] == ["model:2 and model:3 show no clear difference from model:1 on any class."]
     alone = ask(models[:1])
     assert alone["headline"].startswith("model:1 scores 100.0 AP50 (")
     assert "passes 0.0% (0.0 to " in alone["details"][0]

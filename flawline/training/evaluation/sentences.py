@@ -12,7 +12,7 @@ from flawline.training.evaluation.wire import TITLES, ComparedModel, Comparison
 from flawline.vision.metrics.decisions import PartMetric
 from flawline.vision.metrics.intervals import Difference, Estimate
 
-_MOST_LISTED = 6
+_MOST_MODELS = 3  # named in one list, as a sweep's names are long
 
 
 def points(share: float | None, sign: str = "") -> str:
@@ -23,10 +23,10 @@ def span(figure: Estimate | Difference) -> str:
     return "" if figure.low is None else _("{low} to {high}").format(low=points(figure.low), high=points(figure.high))
 
 
-def listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str], most: int = 6) -> str:
     *others, last = names
-    if len(others) >= _MOST_LISTED:
-        others, last = others[: _MOST_LISTED - 1], _("{count} more").format(count=len(others) - _MOST_LISTED + 2)
+    if len(others) >= most:
+        others, last = others[: most - 1], _("{count} more").format(count=len(others) - most + 2)
     return _("{others} and {last}").format(others=", ".join(others), last=last) if others else last
 
 
@@ -51,9 +51,9 @@ def headline(comparison: Comparison, leader: int, leads: Sequence[Difference]) -
         wording = _("{model} is the best overall: {lead} ahead of {second}.")
         return wording.format(lead=_stated(lead, f" {metric}"), second=second.name, **facts)
     wording = _("No clear winner: {model} scores highest, {score} {metric}, but its lead over {level} could be chance.")
-    said = [wording.format(score=points(mean.value), level=listed(model.name for model in level), **facts)]
+    said = [wording.format(score=points(mean.value), level=listed((m.name for m in level), _MOST_MODELS), **facts)]
     if behind := [model.name for model, lead in rivals if lead.verdict == "better"]:
-        said.append(_("It is clearly ahead of {models}.").format(models=listed(behind)))
+        said.append(_("It is clearly ahead of {models}.").format(models=listed(behind, _MOST_MODELS)))
     return " ".join(said + _fastest([best, *level]))
 
 
@@ -70,8 +70,14 @@ def details(comparison: Comparison) -> list[str]:
     base = next(model for model in comparison.models if model.id == comparison.baseline)
     if len(comparison.models) == 1:
         return [*_extremes(comparison, base), _on_parts(base)]
-    others = (model for model in comparison.models if model is not base)
-    return [" ".join([_against(comparison, model, base), *_against_on_parts(model)]) for model in others]
+    said, level = [], []
+    for model in (model for model in comparison.models if model is not base):
+        on_parts = _against_on_parts(model)
+        if on_parts or any(gap.verdict != "unclear" for gap in model.differences):
+            said.append(" ".join([_against(comparison, model, base), *on_parts]))
+        else:
+            level.append(model)
+    return [*said, _level_with(base, level)] if level else said
 
 
 def _extremes(comparison: Comparison, model: ComparedModel) -> list[str]:
@@ -112,7 +118,7 @@ def _against(comparison: Comparison, model: ComparedModel, base: ComparedModel) 
     elif overall.verdict == "worse":
         wording = _("{model} is worse than {base} overall, {gap}, though no single class shows a clear difference.")
     else:
-        wording = _("{model} shows no clear difference from {base} on any class.")
+        return _level_with(base, [model])
     count = sum(gap.verdict == "unclear" and gap.value is not None for row, gap in gaps)
     rest = ngettext(
         "; no clear difference on the other class", "; no clear difference on the other {count} classes", count
@@ -125,6 +131,14 @@ def _against(comparison: Comparison, model: ComparedModel, base: ComparedModel) 
         gap=_stated(overall, unit),
         rest=rest.format(count=count) if count else "",
     )
+
+
+def _level_with(base: ComparedModel, models: Sequence[ComparedModel]) -> str:
+    return ngettext(
+        "{models} shows no clear difference from {base} on any class.",
+        "{models} show no clear difference from {base} on any class.",
+        len(models),
+    ).format(models=listed((model.name for model in models), _MOST_MODELS), base=base.name)
 
 
 def _against_on_parts(model: ComparedModel) -> list[str]:

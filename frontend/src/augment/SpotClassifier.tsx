@@ -17,6 +17,7 @@ export function SpotClassifier({ gate, onChange }: { gate: Gate; onChange: (gate
       <Select
         label={words.model}
         description={words.hint}
+        inputWrapperOrder={["label", "input", "description"]}
         placeholder={classifiers.length ? words.everyImage : words.none}
         disabled={!classifiers.length && !gate.model}
         clearable

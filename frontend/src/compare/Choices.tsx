@@ -29,7 +29,7 @@ export function Choices({ models, comparison }: { models: Schemas["ModelSummary"
         onChange={(values) => choose(values.map(Number))}
         maxValues={MOST_MODELS}
         searchable
-        flex="1 1 320px"
+        flex={chosen.length > 4 ? "1 1 100%" : "1 1 320px"}
       />
       {chosen.length > 1 && (
         <Select
@@ -38,7 +38,7 @@ export function Choices({ models, comparison }: { models: Schemas["ModelSummary"
           data={picked.map(option)}
           value={String(state.baseline ?? chosen[0])}
           onChange={(value) => change({ baseline: Number(value) })}
-          w={170}
+          w={chosen.length > 4 ? 320 : 220}
         />
       )}
       <Select
@@ -76,6 +76,7 @@ export function SubjectChoice({ comparison }: { comparison: Comparison }) {
   return (
     <Select
       aria-label={text.compare.choices.model}
+      w={300}
       allowDeselect={false}
       data={comparison.models.map(({ id, name }) => ({ value: String(id), label: name }))}
       value={String(subjectOf(comparison, state).id)}

@@ -31,10 +31,12 @@ export function EvidenceLink({ focus, label, ...rest }: LinkProps) {
   );
 }
 
-type Props = { figure?: Estimate; difference?: Schemas["Difference"]; focus: Focus; unit?: string; colSpan?: number };
+type Props = { figure?: Estimate; difference?: Schemas["Difference"]; focus: Focus; unit?: string; colSpan?: number;
+/** Show an unclear difference too. */
+everyGap?: boolean };
 
 /** A table's cell with a figure, its interval, and any clear difference from the baseline. */
-export function FigureCell({ figure, difference, focus, unit = "", colSpan }: Props) {
+export function FigureCell({ figure, difference, focus, unit = "", colSpan, everyGap }: Props) {
   const words = text.compare;
   if (figure?.value == null) {
     return (
@@ -47,9 +49,9 @@ export function FigureCell({ figure, difference, focus, unit = "", colSpan }: Pr
   return (
     <Table.Td p={0} colSpan={colSpan} data-verdict={gap?.verdict}>
       <EvidenceLink focus={focus} title={gap && words.against(gap.text, span(gap), words.verdicts[gap.verdict])}>
-        {gap && gap.verdict !== "unclear" && (
+        {gap && (everyGap || gap.verdict !== "unclear") && (
           <span className="gap">
-            {gap.text} {words.clearly[gap.verdict]}
+            {gap.text} {gap.verdict !== "unclear" && words.clearly[gap.verdict]}
           </span>
         )}
         {points(figure.value) + unit}

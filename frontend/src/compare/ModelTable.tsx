@@ -27,7 +27,7 @@ export function ModelTable({ comparison: { models, baseline }, rows }: { compari
                 style={{ verticalAlign: "top" }}
               >
                 <Group gap={6} justify="flex-end" wrap="nowrap">
-                  <ColorSwatch color={colourOfModel(index)} size={9} withShadow={false} />
+                  <ColorSwatch color={colourOfModel(index)} size={9} withShadow={false} flex="none" />
                   <TextLink
                     to="/projects/$projectId/models/$modelId"
                     params={{ ...params, modelId: model.id }}
@@ -77,6 +77,7 @@ export function ClassTable({ comparison }: { comparison: Comparison }) {
     <FigureCell
       figure={model.figures[metric]?.[index]}
       difference={model.differences[index]}
+      everyGap={comparison.models.length === 2}
       focus={{ model: model.id, involving }}
     />
   );

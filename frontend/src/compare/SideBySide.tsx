@@ -80,8 +80,8 @@ export function SideBySide({ image, models, colourOf }: Props) {
           return (
             <Stack key={index} gap={0} component="figure" m={0} aria-label={name}>
               <Group h={CAPTION} gap="xs" wrap="nowrap">
-                <Text size="sm" fw={subject || !index ? 600 : 400} truncate>
-                  {name}
+                <Text size="sm" fw={subject || !index ? 600 : 400} truncate="start" title={name}>
+                  <bdi>{name}</bdi>
                 </Text>
                 <Text
                   size="sm"

@@ -11,6 +11,7 @@ import { useCompareState, type Comparison } from "./state";
 type Props = { comparison: Comparison };
 const words = text.compare;
 const MOST_CLASSES = 24; // in a chart; the table has them all
+const MOST_BANDS = 5; // more would hide the curves
 const GROUP_WIDTH = 0.7;
 const SHARES = {
   type: "value",
@@ -49,7 +50,7 @@ export function Bars({ comparison }: Props) {
   const figuresOf = (model: number) => classes.map(({ index }) => models[model]?.figures[metric]?.[index]);
   const option: EChartsOption = {
     color: models.map((_, index) => colourOfModel(index)),
-    legend: { selectedMode: false },
+    legend: { type: "scroll", selectedMode: false },
     xAxis: {
       type: "category",
       data: classes.map(({ name }) => name),
@@ -145,6 +146,7 @@ export function Curves({ comparison }: Props) {
   const models = comparison.models.map((model, index) => ({ ...model, colour: colourOfModel(index) }));
   const toggle = (id: number) =>
     setHidden(hidden.includes(id) ? hidden.filter((other) => other !== id) : [...hidden, id]);
+  const banded = models.filter(({ id }) => !hidden.includes(id)).length <= MOST_BANDS;
   const axis = (name: string) => ({ ...SHARES, name, nameLocation: "middle" as const, nameGap: 26 });
   const optionFor = (index: number): EChartsOption => ({
     grid: { top: 10, right: 12 },
@@ -152,7 +154,7 @@ export function Curves({ comparison }: Props) {
     yAxis: axis(words.metrics.precision.name),
     tooltip: { trigger: "axis", valueFormatter: (value) => points(Number(value)) },
     series: models.flatMap(({ id, name, colour, curves }) =>
-      hidden.includes(id) ? [] : curve(name, colour, curves[index] ?? []),
+      hidden.includes(id) ? [] : curve(name, colour, curves[index]?.slice(0, banded ? 3 : 1) ?? []),
     ),
   });
   return (

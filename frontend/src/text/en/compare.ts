@@ -88,7 +88,7 @@ export const compare = {
   },
   curves: {
     title: "Precision against recall",
-    hint: "Lowering a threshold moves a model to the right: it finds more, with more false alarms. Bands are 95% intervals.",
+    hint: "Lowering a threshold moves a model to the right: it finds more, with more false alarms. With up to five models, bands show 95% intervals.",
   },
   settings: {
     title: "Settings that differ",
