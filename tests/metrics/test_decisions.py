@@ -94,7 +94,7 @@ def test_merged_classes_do_not_count_one_defect_twice():
     merged = renamed(guess, {"pit": "dent", "dent": "dent"})
     assert merged.shapes == (box("dent", 0, 0.9), box("dent", 50, 0.5))
     tags = (Tag("crack", 0.375), Tag("pit", 0.375), Tag("dent", 0.25))
-    assert renamed(Labels(tags=tags), {"crack": "crack", "pit": "dent", "dent": "dent"}).tags[1] == Tag("dent", 0.625)
+    assert renamed(Labels(tags=tags), {"crack": "crack", "pit": "dent", "dent": "dent"}).tags[0] == Tag("dent", 0.625)
 
 
 def test_masks_on_a_huge_frame_stay_cropped():

@@ -149,7 +149,7 @@ def _against_on_parts(model: ComparedModel) -> list[str]:
         ("false_rejects", "worse"): _("It has more false rejects, {gap}."),
     }
     return [
-        wording.format(gap=_stated(model.part_differences[rate], f" {_('points')}"))
+        wording.format(gap=_stated(model.part_differences[rate], _(" points")))
         for (rate, verdict), wording in wordings.items()
         if model.part_differences[rate].verdict == verdict
     ]

@@ -31,9 +31,15 @@ export function EvidenceLink({ focus, label, ...rest }: LinkProps) {
   );
 }
 
-type Props = { figure?: Estimate; difference?: Schemas["Difference"]; focus: Focus; unit?: string; colSpan?: number;
-/** Show an unclear difference too. */
-everyGap?: boolean };
+type Props = {
+  figure?: Estimate;
+  difference?: Schemas["Difference"];
+  focus: Focus;
+  unit?: string;
+  colSpan?: number;
+  /** Show an unclear difference too. */
+  everyGap?: boolean;
+};
 
 /** A table's cell with a figure, its interval, and any clear difference from the baseline. */
 export function FigureCell({ figure, difference, focus, unit = "", colSpan, everyGap }: Props) {

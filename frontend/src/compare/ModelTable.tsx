@@ -1,4 +1,4 @@
-import { ColorSwatch, Group, Table, Text } from "@mantine/core";
+import { ColorSwatch, Table, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useProject } from "@/app/session";
 import { ClassName } from "@/components/ClassName";
@@ -26,16 +26,14 @@ export function ModelTable({ comparison: { models, baseline }, rows }: { compari
                 ta="right"
                 style={{ verticalAlign: "top" }}
               >
-                <Group gap={6} justify="flex-end" wrap="nowrap">
-                  <ColorSwatch color={colourOfModel(index)} size={9} withShadow={false} flex="none" />
-                  <TextLink
-                    to="/projects/$projectId/models/$modelId"
-                    params={{ ...params, modelId: model.id }}
-                    c="inherit"
-                  >
-                    {model.name}
-                  </TextLink>
-                </Group>
+                <ColorSwatch color={colourOfModel(index)} size={9} withShadow={false} display="inline-block" mr={6} />
+                <TextLink
+                  to="/projects/$projectId/models/$modelId"
+                  params={{ ...params, modelId: model.id }}
+                  c="inherit"
+                >
+                  {model.name}
+                </TextLink>
                 <Text size="xs" c="dimmed">
                   {text.compare.roles(
                     model.id === baseline && models.length > 1,
