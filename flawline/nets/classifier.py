@@ -82,6 +82,7 @@ class _Lesson:
         backbone.freeze(len(backbone.strides) if settings.frozen else settings.frozen_layers)
         self.steps = (settings.augmentation or ()) if settings.frozen else augmentation(task, spec, Flip())
         self.train = Images(task.train, settings.preprocessing, spec)
+        self.tagged = any(labels.tags for labels in self.train.labels)
         self.val = Images(spread(task.val, MOST_VAL_IMAGES), settings.preprocessing, spec)
         self.pool = balanced_pool([image_classes(labels) or {""} for labels in self.train.labels])
         self.images_at_once = int(np.clip(_BATCH_PIXELS // math.prod(self.size), 4, 16)) * (2 if hardware.gpu else 1)
@@ -98,7 +99,9 @@ class _Lesson:
     def batch(self, indices: Sequence[int], rng: Generator) -> tuple[Tensor, ...]:
         def variant(index: int) -> Floats:
             image = self.train[index]
-            pixels, _ = augment(image.pixels, image.labels, self.steps, rng, white=image.white)
+            pixels, _ = augment(
+                image.pixels, image.labels, self.steps, rng, white=image.white, among_tagged=self.tagged
+            )
             return normalise(pixels, image.white, self.train.spec)
 
         return stack(map(variant, indices), len(indices)), self._targets(indices)
