@@ -30,6 +30,7 @@ _CAREFUL_RATE = 2e-4  # for layers without batch normalisation
 
 class AnchorNetwork(DetectorNetwork):
     coco: CocoModel | None = None
+    light_rate = Setup.rate
 
     def __init__(self, backbone: Backbone, layout: Layout, settings: Any, classes: int) -> None:
         super().__init__(backbone, [stride for stride in layout.strides if stride <= _COARSEST_MAP])
@@ -147,5 +148,5 @@ def _set_up(kind: type[AnchorNetwork], task: Task, hardware: Hardware) -> Setup:
         f"Train labels that an anchor can cover at IoU {layout.method.positive_iou}: {shares}"
     )
     facts = {"anchors": dict(zip(map(str, layout.strides), layout.anchors.round(1).tolist(), strict=True))}
-    rate = Setup.rate if norms and not layout.published else _CAREFUL_RATE
+    rate = kind.light_rate if norms and not layout.published else _CAREFUL_RATE
     return Setup(network, spec, replace(layout.plan, strides=layout.strides), rate, layout.masks, facts)

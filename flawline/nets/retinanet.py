@@ -17,6 +17,7 @@ from flawline.recipes.detector_settings import RetinaNetSettings
 from flawline.recipes.layout import Layout
 
 _CODER = BoxCoder((1.0, 1.0, 1.0, 1.0))
+_LIGHT_BOX_WEIGHT = 0.4  # in a short run the classes are what lags
 
 
 def fit(task: Task[RetinaNetSettings]) -> None:
@@ -25,6 +26,7 @@ def fit(task: Task[RetinaNetSettings]) -> None:
 
 class RetinaNet(AnchorNetwork):
     coco = coco.RETINANET
+    light_rate = 2e-3
 
     def __init__(self, backbone: Backbone, layout: Layout, settings: RetinaNetSettings, classes: int) -> None:
         super().__init__(backbone, layout, settings, classes)
@@ -50,7 +52,9 @@ class RetinaNet(AnchorNetwork):
         focal = sigmoid_focal_loss(logits, wanted.float(), self.settings.focal_alpha, self.settings.focal_gamma)
         class_loss = (focal.sum(-1) * (matched != Matcher.BETWEEN_THRESHOLDS)).sum()
         box_loss = anchored.box_loss(_CODER, offsets, anchors, matched, truth, beta=1 / 9)
-        return (class_loss + box_loss) / anchored.positives(matched)
+        return (class_loss + (1 if self.layout.published else _LIGHT_BOX_WEIGHT) * box_loss) / anchored.positives(
+            matched
+        )
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         logits, offsets, anchors = self.candidates(images)
@@ -59,5 +63,5 @@ class RetinaNet(AnchorNetwork):
 
 def _tower(layout: Layout) -> nn.Sequential:
     """All levels share it, and their statistics differ, which rules out batch normalisation."""
-    depth, norm = (4, None) if layout.published else (2, partial(nn.GroupNorm, 8))
+    depth, norm = (4, None) if layout.published else (1, partial(nn.GroupNorm, 8))
     return nn.Sequential(*(Conv2dNormActivation(layout.width, layout.width, norm_layer=norm) for _ in range(depth)))

@@ -112,7 +112,7 @@ def _method(settings: AnchorSettings) -> Method:
         case RcnnSettings():
             return Method(RESNET, (4, 8, 16, 32, 64), _FPN_SIZES, 0.7, (2, 2))
         case detector_settings.RetinaNetSettings():
-            return Method(RESNET, (8, 16, 32, 64, 128), _RETINANET_SIZES, 0.5, (5, 9))
+            return Method(RESNET, (8, 16, 32, 64, 128), _RETINANET_SIZES, 0.5, (3, 9))
         case detector_settings.SsdSettings():
             return Method(VGG, (8, 16, 32, 64, 128, 256), _SSD_SIZES, 0.5, (4, 2))
         case _:
