@@ -69,7 +69,8 @@ class Dataset:
         labels = draft.labels()
         if labels is not None and partial and not labels.classes:
             labels = None
-        if labels and not labels.classes and self.report.class_folders and (filed := survey.listed_classes.get(name)):
+        filed = self.report.class_folders and format != "flawline" and survey.listed_classes.get(name)
+        if filed and labels and not labels.classes:
             self.report.problem(name, f"it is filed as {', '.join(filed)}, but its label file makes it a good part")
         if labels is not None:
             self.report.formats[format] = self.report.formats.get(format, 0) + 1
