@@ -21,6 +21,10 @@ atexit.register(shutil.rmtree, os.environ["FLAWLINE_HOME"], ignore_errors=True)
 django_settings.DATABASES["default"]["TEST"] = {"NAME": django_settings.HOME / "test.sqlite3"}
 django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 django.setup()
+# Left set, it would start Django in xdist's workers before this file gives each a data folder of its own.
+del os.environ["DJANGO_SETTINGS_MODULE"]
+# Tests run side by side, and OpenMP's threads spin while they wait for a core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

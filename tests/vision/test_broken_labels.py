@@ -54,6 +54,12 @@ BROKEN = [
     ("c.json", coco({"bbox": [1, 1, float("nan"), 8]})),
     ("c.json", coco({"image_id": None})),
     ("c.json", coco({"image_id": "a"})),
+    (
+        "c.json",
+        coco(
+            {"image_id": 7}, {"image_id": 2}, images=[{"id": 1, "file_name": "a.jpg"}, {"id": 2, "file_name": "b.jpg"}]
+        ),
+    ),
     ("c.json", coco({"segmentation": {"size": [80, 120], "counts": [5, 5]}})),
     ("c.json", coco({"segmentation": {"size": [2, 5], "counts": [5, 5]}})),
     ("c.json", coco({}, images=[{"id": 1, "file_name": "a.jpg"}, {"id": 1, "file_name": "b.jpg"}])),

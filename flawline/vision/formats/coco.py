@@ -56,7 +56,7 @@ def survey_file(survey: Survey, file: str, document: text.Document) -> None:
         annotations, doubt = by_image.get(image_id, []), ""
         if not image_id or (annotations and repeats[image_id] > 1):
             doubt = f"several images have the id {image_id}" if image_id else "it has no id"
-        elif not annotations and stray and (stray[0] == "" or len(stray) == len(by_image)):
+        elif not annotations and stray:
             doubt = "it has no annotations, but may own those that name no image"
         with survey.reporting(file):
             path, entry = text.parse(raw)["file_name"], _Entry(raw, annotations, categories, doubt)
