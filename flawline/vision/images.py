@@ -167,7 +167,7 @@ def _array(image: Image.Image, mode: str) -> Pixels:
     width, height = image.size
     pixels, rows = np.empty((height, width, 3) if mode == "RGB" else (height, width), np.uint8), 2**20 // width + 1
     for top in range(0, height, rows):
-        pixels[top : top + rows] = image.crop((0, top, width, min(top + rows, height))).convert(mode)
+        pixels[top : top + rows] = np.asarray(image.crop((0, top, width, min(top + rows, height))).convert(mode))
     return pixels
 
 
