@@ -33,8 +33,9 @@ class Backbone(nn.Module):
                 )
         except (RuntimeError, SafetensorError) as error:
             raise UserError(f"The backbone {name} could not be built from its weights: {error!s:.300}") from error
-        self.widths: list[int] = self.body.feature_info.channels()
-        self.strides: list[int] = self.body.feature_info.reduction()
+        maps: Any = self.body.feature_info
+        self.widths: list[int] = maps.channels()
+        self.strides: list[int] = maps.reduction()
         self._channels = channels
 
     def forward(self, images: Tensor) -> list[Tensor]:

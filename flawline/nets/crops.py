@@ -69,7 +69,7 @@ class Crops:
         if not is_outlined(shape) or not pixels.size:
             return np.zeros((BITMAP_SIDE, BITMAP_SIDE), np.float32), (0, 0, 1, 1)
         square = cv2.resize(pixels.astype(np.float32), (BITMAP_SIDE, BITMAP_SIDE), interpolation=cv2.INTER_AREA)
-        return square, (x, y, x + pixels.shape[1], y + pixels.shape[0])
+        return np.asarray(square, np.float32), (x, y, x + pixels.shape[1], y + pixels.shape[0])
 
     def one(self, index: int, rng: Generator) -> tuple[Floats, list[Shape]]:
         image = self._images[index]

@@ -3,6 +3,9 @@
 A region gets one box and one mask whatever its class, so the model folder's outputs are those of any other detector.
 """
 
+from functools import partial
+from typing import Any
+
 import torch
 from safetensors import safe_open
 from torch import Tensor, nn
@@ -45,7 +48,7 @@ class FasterRcnn(AnchorNetwork):
     def __init__(self, backbone: Backbone, layout: Layout, settings: RcnnSettings, classes: int) -> None:
         super().__init__(backbone, layout, settings, classes)
         bare = layout.published and len(layout.strides) == 1
-        self.neck = nn.Identity() if bare else self.pyramid(LastLevelMaxPool())
+        self.neck: Any = nn.Identity() if bare else self.pyramid(LastLevelMaxPool())
         width = self.read_widths[0] if bare else layout.width
         self.proposer = RPNHead(width, self.per_cell)
         self.box_head = TwoMLPHead(width * _BOX_SIDE**2, layout.head_width)
@@ -116,8 +119,8 @@ class MaskRcnn(FasterRcnn):
         if not settings.p5_convolution:
             self.neck.layer_blocks[-1] = nn.Identity()
         if layout.masks:
-            widths, norm = ([layout.width] * 4, None) if layout.published else ([layout.width] * 2, nn.GroupNorm)
-            self.mask_head = MaskRCNNHeads(layout.width, widths, 1, norm and (lambda width: norm(8, width)))
+            depth, norm = (4, None) if layout.published else (2, partial(nn.GroupNorm, 8))
+            self.mask_head = MaskRCNNHeads(layout.width, [layout.width] * depth, 1, norm)
             self.mask_pixels = MaskRCNNPredictor(layout.width, layout.width if layout.published else 32, 1)
             nn.init.normal_(self.mask_pixels.mask_fcn_logits.weight, std=0.01)
 

@@ -113,5 +113,5 @@ def test_a_refused_allocation_is_explained_too():
 
 def test_a_damaged_image_is_named(tmp_path):
     train = [*plates(8), replace(plates(1)[0], name="line/9.png", read=lambda: b"text")]
-    with pytest.raises(UserError, match=r"line/9\.png: not a JPEG"):
+    with pytest.raises(UserError, match=r"line/9\.png: not a readable JPEG"):
         Run(tmp_path).fit("classifier", train, steps=1)
