@@ -21,6 +21,13 @@ def test_three_images_that_agree_prove_nothing():
     assert perfect.minus(useless, 1)[0].verdict == "unclear"
 
 
+def test_eleven_images_that_agree_do():
+    perfect, useless = (Resampled(np.array([v]), np.full((500, 1), v), np.array([11])) for v in (0.9, 0.1))
+    (difference,) = perfect.minus(useless, 7)
+    assert difference.verdict == "better"
+    assert difference.low < 0.4
+
+
 def test_a_class_seen_on_one_part_cannot_decide_the_mean():
     def model(rare):
         value = np.array([0.8, rare])

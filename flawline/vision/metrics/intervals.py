@@ -70,9 +70,13 @@ class Resampled:
     def minus(self, other: Self, comparisons: int, lower_is_better: bool = False) -> list[Difference]:
         """Paired differences, with intervals that all hold together if `comparisons` of them are read (Bonferroni)."""
         gap, units = self.value - other.value, np.minimum(self.units, other.units)
-        # A few images that all favour one model show no variance, but can agree by chance: hence the floor.
-        variance = self._variance(self.draws - other.draws, units, ratio(gap**2, units))
-        reach = _critical(units, RISK / max(comparisons, 1)) * np.sqrt(variance)
+        risk = RISK / max(comparisons, 1)
+        critical = _critical(units, risk)
+        # Images that all favour one model show no variance, but can agree by chance. The sign test says what share
+        # of the gap that leaves in doubt; where it is all of it, each image counts as the toss of a coin.
+        doubt = 2 * (1 - (risk / 2) ** (1 / np.maximum(units, 1)))
+        floor = np.where(doubt < 1, (gap * doubt / critical) ** 2, ratio(gap**2, units))
+        reach = critical * np.sqrt(self._variance(self.draws - other.draws, units, floor))
         gain = -gap if lower_is_better else gap
         verdicts: Any = np.select([gain > reach, gain < -reach], ["better", "worse"], "unclear").tolist()
         rows = zip(gap, np.maximum(gap - reach, -1), np.minimum(gap + reach, 1), verdicts, strict=True)
