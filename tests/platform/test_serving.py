@@ -40,6 +40,7 @@ def test_jobs_survive_a_killed_process_and_a_restart_and_no_process_is_left(inst
     assert len(installation.call("GET", f"/api/projects/{project}/images/")["results"]) == 30
     log = [line["text"] for line in installation.call("GET", f"/api/jobs/{job['id']}/log/")["results"]]
     assert "ended unexpectedly" in log[-1]
+    assert "WARNING" not in installation.log.read_text()
     assert stat.S_IMODE((installation.home / "secret.key").stat().st_mode) == 0o600
     assert "Choose another --port" in installation.run("serve", "--port", installation.port, status=1).stderr
 

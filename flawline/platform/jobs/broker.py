@@ -1,7 +1,10 @@
 """The Celery app."""
 
+from functools import cache
+
 from celery import Celery
 from django.conf import settings
+from filelock import FileLock
 
 RUN_JOB = "flawline.run_job"
 
@@ -21,5 +24,14 @@ app.conf.update(
 )
 
 
+@cache
+def prepare(queue: str) -> None:
+    """The embedded broker makes its tables on first use, which fails if two processes get there at once."""
+    if settings.BROKER_URL.startswith("sqla+"):
+        with FileLock(settings.HOME / "broker.lock"), app.connection_for_write() as connection:
+            connection.default_channel.queue_declare(queue)
+
+
 def publish(job_id: int, queue: str) -> None:
+    prepare(queue)
     app.send_task(RUN_JOB, args=[job_id], queue=queue)

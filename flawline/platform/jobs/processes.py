@@ -16,7 +16,9 @@ def spawn(function: str, *args: object) -> subprocess.Popen[bytes]:
     """Call a function by dotted path, with its arguments as text, in a new process that has Django set up."""
     # -P keeps the user's working folder off the import path.
     command = [sys.executable, "-P", "-m", "flawline.platform.jobs.child", function, *map(str, args)]
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, env={**os.environ, PARENT: str(os.getpid())})
+    environment = {**os.environ, PARENT: str(os.getpid())}
+    # In a session of its own, it leaves Ctrl+C to the parent. Celery would otherwise answer that itself.
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment, start_new_session=True)
 
 
 def exit_with_parent(last_words: Callable[[], None] = lambda: None) -> None:
