@@ -80,7 +80,7 @@ def delete_version(version: Version) -> None:
     copies = list(version.items.filter(revision=None).values_list("file", flat=True))
     with transaction.atomic():
         lock_project(version.project)
-        unfinished = version.project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+        unfinished = version.project.jobs.filter(state__in=Job.UNFINISHED)
         if job := unfinished.filter(params__version=version.number).first():
             raise UserError(f"Version {version.number} is in use by an unfinished {job.kind} job.")
         try:

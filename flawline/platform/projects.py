@@ -38,7 +38,7 @@ def update_project(project: Project, *, name: str, description: str) -> None:
 def delete_project(project: Project, *, confirmation: str) -> None:
     if confirmation != project.name:
         raise UserError("To delete a project for good, give its exact name.")
-    if project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).exists():
+    if project.jobs.filter(state__in=Job.UNFINISHED).exists():
         raise UserError("This project has unfinished jobs. Cancel them first.")
     folder = project_folder(project.pk)
     project.delete()

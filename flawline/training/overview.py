@@ -8,10 +8,10 @@ from django.db.models import Count, Q
 from pydantic import BaseModel, Field
 
 from flawline.annotations.models import Image
-from flawline.platform.models import Project
+from flawline.platform.models import Job, Project
 from flawline.training.evaluation.figures import ModelFigures, model_figures
 from flawline.training.models import RegisteredModel, StageChange
-from flawline.training.runs import ACTIVE, too_few_images
+from flawline.training.runs import too_few_images
 from flawline.training.stages import standing_promotion
 
 NextStep = Literal["import", "label", "train", "wait", "promote"]
@@ -70,7 +70,7 @@ def standing(project: Project) -> Standing:
     )
     labelling = LabellingProgress(labelled=counts.pop("done"), **counts)
     candidates = project.models.filter(stage=RegisteredModel.Stage.CANDIDATE).exclude(folder="").count()
-    active_runs = project.jobs.filter(kind="train", state__in=ACTIVE).count()
+    active_runs = project.jobs.filter(kind="train", state__in=Job.UNFINISHED).count()
     production = None
     if (promotion := standing_promotion(project)) and (model := promotion.model):
         since = project.stage_changes.filter(model=model).latest("id").created

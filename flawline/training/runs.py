@@ -22,7 +22,6 @@ from flawline.training.models import RegisteredModel, Run
 from flawline.training.registry import checked_name
 from flawline.vision.model_folder import read_card
 
-ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
 _SHAPING = ("heads", "head_width", "fpn", "p5_convolution", "pooling", "anchors", "anchor_sizes", "anchor_ratios")
 _Id = Annotated[int, Field(ge=1, lt=2**31)]
 
@@ -181,5 +180,5 @@ def command_for(run: Run) -> str:
 def delete_run(run: Run) -> None:
     if run.model:
         raise UserError(f"This run is the record of {run.model.label}. It goes when that model is deleted.")
-    if not Job.objects.filter(pk=run.job_id).exclude(state__in=ACTIVE).delete()[0]:
+    if not Job.objects.filter(pk=run.job_id).exclude(state__in=Job.UNFINISHED).delete()[0]:
         raise UserError("This run has not ended. Cancel it first.")

@@ -6,7 +6,6 @@ from flawline.errors import UserError
 from flawline.platform.models import Job, Project, User
 from flawline.platform.projects import lock_project
 from flawline.training.models import RegisteredModel, StageChange
-from flawline.training.runs import ACTIVE
 
 Stage = RegisteredModel.Stage
 Kind = StageChange.Kind
@@ -77,11 +76,11 @@ def uses_of(model: RegisteredModel) -> list[str]:
     """Why it cannot be deleted; nothing if it can."""
     promotion = standing_promotion(model.project)
     continuing = model.continuing_runs.select_related("model")[:3]
-    evaluating = model.project.jobs.filter(kind="evaluate", state__in=ACTIVE).values_list("params", flat=True)
+    evaluating = model.project.jobs.filter(kind="evaluate", state__in=Job.UNFINISHED).values_list("params", flat=True)
     uses = {
         "It is in production.": model.stage == Stage.PRODUCTION,
         "A rollback would return to it.": promotion and promotion.replaced == model,
-        "Its run has not ended.": Job.objects.filter(run__model=model, state__in=ACTIVE).exists(),
+        "Its run has not ended.": Job.objects.filter(run__model=model, state__in=Job.UNFINISHED).exists(),
         "It is being evaluated.": any(model.pk in params["models"] for params in evaluating),
     }
     started = [f"{run.model.label if run.model else f'Run {run.pk}'} started from it." for run in continuing]

@@ -37,7 +37,7 @@ def evaluation_job(models: Sequence[RegisteredModel], exam: Exam, user: User | N
 
 
 def running_evaluation(models: Sequence[RegisteredModel], exam: Exam) -> Job | None:
-    jobs = exam.version.project.jobs.filter(kind="evaluate", state__in=(Job.State.QUEUED, Job.State.RUNNING))
+    jobs = exam.version.project.jobs.filter(kind="evaluate", state__in=Job.UNFINISHED)
     return next((job for job in jobs if job.params == _params(models, exam)), None)
 
 
