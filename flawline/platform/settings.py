@@ -63,7 +63,7 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
-FLAWLINE_APPS = ["flawline.platform", "flawline.annotations", "flawline.training"]
+FLAWLINE_APPS = ["flawline.platform", "flawline.annotations", "flawline.training", "flawline.inference"]
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -83,7 +83,7 @@ OWNERS_ONLY = {
 }
 HIDDEN_FROM = {
     "labeller": r"export|import|upload|job|version|member|progress|assignment|"
-    r"overview|run|sweep|model|evaluation|comparison",
+    r"overview|run|sweep|model|evaluation|comparison|station|predict|verdict",
     "reviewer": r"(exports|models)/ID/file|upload",
 }
 

@@ -5035,7 +5035,7 @@ export interface components {
              */
             readonly role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
             /** @description What your role allows. */
-            readonly may: ("view" | "label" | "review" | "view_results" | "export" | "manage_data" | "train" | "manage_project")[];
+            readonly may: ("view" | "label" | "review" | "view_results" | "export" | "manage_data" | "train" | "operate" | "manage_stations" | "manage_project")[];
         };
         ProjectDetailsRequest: {
             name: string;
@@ -5261,7 +5261,7 @@ export interface components {
              * @enum {string}
              */
             role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
-            may: ("view" | "label" | "review" | "view_results" | "export" | "manage_data" | "train" | "manage_project")[];
+            may: ("view" | "label" | "review" | "view_results" | "export" | "manage_data" | "train" | "operate" | "manage_stations" | "manage_project")[];
         };
         RoleChoiceRequest: {
             /**

@@ -6,10 +6,13 @@ import { Failure, NotFound, Waiting } from "@/components/Status";
 import * as data from "@/data/routes";
 import * as editor from "@/editor/routes";
 import * as jobs from "@/jobs/routes";
+import * as predict from "@/predict/routes";
 import * as projects from "@/projects/routes";
 import * as runs from "@/runs/routes";
+import * as stations from "@/stations/routes";
 import * as teams from "@/teams/routes";
 import * as transfer from "@/transfer/routes";
+import * as watch from "@/watch/routes";
 import { projectRoute, rootRoute } from "./routing";
 
 const inProject = projectRoute.addChildren([
@@ -18,10 +21,13 @@ const inProject = projectRoute.addChildren([
   ...data.projectPages,
   ...editor.projectPages,
   ...jobs.projectPages,
+  ...predict.projectPages,
   ...projects.projectPages,
   ...runs.projectPages,
+  ...stations.projectPages,
   ...teams.projectPages,
   ...transfer.projectPages,
+  ...watch.projectPages,
 ]);
 
 export const router = createRouter({

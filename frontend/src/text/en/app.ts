@@ -1,6 +1,6 @@
 export const app = {
   tagline: "Surface-defect inspection, from labelling to the line.",
-  sections: { data: "Data", models: "Models", project: "Project" },
+  sections: { data: "Data", models: "Models", line: "Line", project: "Project" },
   menu: "Menu",
   light: "Light theme",
   dark: "Dark theme",

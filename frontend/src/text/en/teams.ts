@@ -12,10 +12,12 @@ export const teams = {
     view: "See images, labels and classes",
     label: "Label, submit and comment",
     review: "Approve, send back, assign and reclassify",
-    view_results: "See versions, runs, models, progress and members",
+    view_results: "See versions, runs, models, stations, verdicts, progress and members",
     export: "Export images, labels and models",
     manage_data: "Import, and manage classes, the bin and versions",
     train: "Augment, train, evaluate and promote",
+    operate: "Choose a station's product, and dispute verdicts",
+    manage_stations: "Edit and score stations",
     manage_project: "Manage members, rename and delete the project",
   },
   work: {

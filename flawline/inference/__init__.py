@@ -1,0 +1,1 @@
+"""Predictions, stations, verdicts and the outputs to the line."""

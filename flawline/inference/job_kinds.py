@@ -1,0 +1,3 @@
+from flawline.platform.jobs.kinds import JobKind
+
+JOB_KINDS: list[JobKind] = []

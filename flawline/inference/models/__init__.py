@@ -1,0 +1,3 @@
+from flawline.inference.models.stations import Station, StationRevision
+
+__all__ = ["Station", "StationRevision"]

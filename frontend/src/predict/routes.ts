@@ -1,0 +1,1 @@
+export const projectPages = [] as const;
