@@ -56,6 +56,13 @@ def repeat(source: Path, size: int, folder: Path) -> list[str]:
     return sorted(counts, key=lambda name: (counts[name], name))
 
 
+def fresh_environment(home: Path) -> dict[str, str]:
+    """Keeps the command away from the user's own data folder, database and storage."""
+    own = ("FLAWLINE_", "DATABASE_")
+    kept = {name: value for name, value in os.environ.items() if name == "FLAWLINE_WEIGHTS" or not name.startswith(own)}
+    return kept | {"FLAWLINE_HOME": str(home), "PYTHONPATH": str(Path(__file__).resolve().parents[1])}
+
+
 def run(environment: dict[str, str], *arguments: object, stdin: str = "") -> tuple[str, Usage]:
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     process = psutil.Popen([*COMMAND, *map(str, arguments)], env=environment, text=True, **streams)
@@ -105,8 +112,7 @@ def measure_commands(environment: dict[str, str], scratch: Path, folder: Path, s
 
 
 def measure(scratch: Path, folder: Path, size: int, label: str, port: int) -> Iterator[Figure]:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("FLAWLINE_", "DATABASE_"))}
-    environment |= {"FLAWLINE_HOME": str(scratch / "flawline"), "PYTHONPATH": str(Path(__file__).resolve().parents[1])}
+    environment = fresh_environment(scratch / "flawline")
     server = Server([*COMMAND, "serve", "--port", port], environment, port, scratch / "flawline.log", "/healthz")
     try:
         yield from server.start_figures()
