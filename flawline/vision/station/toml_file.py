@@ -12,30 +12,42 @@ from flawline.vision.station.definition import StationDefinition
 from flawline.vision.steps import Step
 
 MAX_FILE_BYTES = 1_000_000
+LINE_TABLE = "line"  # folders and addresses, which only `flawline station run` reads
 
 
 def read_station(path: Path) -> StationDefinition:
-    try:
-        with path.open("rb") as file:
-            return from_toml(file.read(MAX_FILE_BYTES + 1), str(path))
-    except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
+    return from_document(read_document(path), str(path))
 
 
 def from_toml(data: bytes, file: str) -> StationDefinition:
     """`file` is what errors call it."""
+    return from_document(parse_document(data, file), file)
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            return parse_document(file.read(MAX_FILE_BYTES + 1), str(path))
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def parse_document(data: bytes, file: str) -> dict[str, Any]:
     if len(data) > MAX_FILE_BYTES:
         raise UserError(f"{file} is above the limit of {MAX_FILE_BYTES:,} bytes for a station.")
     try:
-        document = tomllib.loads(data.decode("utf-8-sig"))
+        return tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise UserError(f"{file} is not UTF-8 text, as TOML must be.") from None
     except RecursionError:
         raise UserError(f"{file} is nested too deeply for a station.") from None
     except ValueError as error:
         raise UserError(f"{file} is not valid TOML: {error}.") from None
+
+
+def from_document(document: dict[str, Any], file: str) -> StationDefinition:
     try:
-        return StationDefinition.model_validate(document)
+        return StationDefinition.model_validate({key: value for key, value in document.items() if key != LINE_TABLE})
     except ValidationError as error:
         raise UserError(f"{file} is not a valid station: {describe_faults(error)}") from None
 
