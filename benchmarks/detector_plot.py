@@ -20,6 +20,7 @@ NAMES = {"flawline": "Flawline", "yolo": f"{yolo.NAME} from scratch", "neu-det":
 STYLES = {"flawline": ("#1c6fc4", "o"), "yolo": ("#d9600f", "s")}
 METRICS = {"map50": "mAP50", "map50_95": "mAP50-95"}
 GREY = "#5f6770"
+BACKING = {"color": "white", "pad": 0}  # of a figure that a line may cross
 # Others' figures, from weights pretrained on COCO, each on a split of its own.
 PUBLISHED = {
     "neu-det": {"name": "YOLO26n", "map50": 0.742, "map50_95": 0.397},  # GitHub: kookdohyun-blip/neu-det-yolo26n-web
@@ -53,7 +54,9 @@ def draw_panel(axes, task: str, series: dict, metric: str) -> None:
         axes.plot(minutes, scores, ":" if variant else "-", color=colour, marker=marker, label=title(tool, variant))
         for x, y, runs in zip(minutes, scores, budgets.values(), strict=True):
             axes.vlines(x, min(run[metric] for run in runs), max(run[metric] for run in runs), color=colour)
-            axes.annotate(f"{y:.2f}", (x, y), (0, 7), textcoords="offset points", ha="center", color=colour)
+            axes.annotate(
+                f"{y:.2f}", (x, y), (0, 7), textcoords="offset points", ha="center", color=colour, bbox=BACKING
+            )
     if level := PUBLISHED.get(task, {}).get(metric):
         axes.axhline(level, color=GREY, linestyle="--", linewidth=1, label="Pretrained YOLO: published, not run here")
         note = f"{PUBLISHED[task]['name']}, published: {level:.3f}"

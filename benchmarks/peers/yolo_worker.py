@@ -2,14 +2,17 @@
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 answers = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)  # what the libraries print must not pass for an answer
 
 import torch  # noqa: E402
 import ultralytics  # noqa: E402
+from stopwatch import timed  # noqa: E402
 
 ultralytics.settings.update(sync=False)
 ARCHITECTURE = "yolo26n.yaml"  # no weights: from scratch
@@ -36,6 +39,33 @@ def predict(weights, folder, **settings):
         for result in load(weights).predict(folder, stream=True, **settings)
         for *box, score, label in result.boxes.data.tolist()
     ]
+
+
+class Timed:
+    """The model that `time_files` and `time_network` run."""
+
+
+def load_onnx(weights, size, file, **settings):
+    """Exports at a fixed size, as it does by default. Without weights, the network is untrained."""
+    import onnxruntime
+
+    source = shutil.copy(weights, "timed.pt") if weights else ARCHITECTURE
+    path = load(source).export(format="onnx", imgsz=size, device="cpu", **settings)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = THREADS
+    Timed.session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    Timed.input = {Timed.session.get_inputs()[0].name: torch.rand(1, 3, size, size).numpy()}
+    Timed.model, Timed.settings = load(path), {"imgsz": size, "device": "cpu", "verbose": False}
+    with patch.object(onnxruntime, "InferenceSession", return_value=Timed.session):  # it has no setting for threads
+        Timed.model.predict(file, **Timed.settings)
+
+
+def time_files(files):
+    return timed(lambda file: Timed.model.predict(file, **Timed.settings)[0].boxes.data.tolist(), files)
+
+
+def time_network(files):
+    return timed(lambda _: Timed.session.run(None, Timed.input), files)
 
 
 for line in sys.stdin:
