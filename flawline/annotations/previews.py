@@ -10,7 +10,7 @@ from flawline.annotations.samples import Entry
 from flawline.errors import UserError
 from flawline.vision.augmentation.copies import copies_of
 from flawline.vision.augmentation.steps import Augmentation
-from flawline.vision.images import Pixels, decode
+from flawline.vision.images import ImageError, Pixels, decode, probe
 from flawline.vision.pictures import encode, for_display
 from flawline.vision.preprocessing.apply import preprocess
 from flawline.vision.preprocessing.steps import Preprocessing, output_size
@@ -59,16 +59,38 @@ def preview_spots(entry: Entry, settings: SpotSettings, classifier: SpotClassifi
 
 
 @contextmanager
-def _opened(entry: Entry, result: Size) -> Iterator[tuple[Pixels, int]]:
-    if max(width * height for width, height in (entry.sample.size, result)) > MAX_PIXELS:
-        raise UserError(f"Previews stop at {MAX_PIXELS // 10**6} megapixels. Jobs and commands take larger images.")
+def turn(*sizes: Size) -> Iterator[None]:
+    """Leave to work on images of these sizes in the web process."""
+    if any(width * height > MAX_PIXELS for width, height in sizes):
+        raise UserError(f"Requests stop at {MAX_PIXELS // 10**6} megapixels. Jobs and commands take larger images.")
     if not _turns.acquire(timeout=_WAIT_SECONDS):
-        raise UserError("The server is busy with other previews. Try again in a moment.")
+        raise UserError("The server is busy with other images. Try again in a moment.")
     try:
-        pixels = decode(entry.sample.read())
-        yield pixels, white_level(pixels)
+        yield
     finally:
         _turns.release()
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator[Pixels]:
+    """A file that someone has just sent, decoded in its turn."""
+    try:
+        with turn(probe(data).size):
+            probe(data, whole=True)
+            yield decode(data)
+    except ImageError as error:
+        raise UserError(f"The image cannot be read: {error}.") from None
+
+
+@contextmanager
+def _opened(entry: Entry, result: Size) -> Iterator[tuple[Pixels, int]]:
+    with turn(entry.sample.size, result):
+        pixels = decode(entry.sample.read())
+        yield pixels, white_level(pixels)
+
+
+def detail_picture(pixels: Pixels) -> Picture:
+    return _picture(pixels, (), _DETAIL_SIDE, white_level(pixels))
 
 
 def _picture(pixels: Pixels, shapes: tuple[Shape, ...], side: int, white: int) -> Picture:

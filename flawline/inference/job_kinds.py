@@ -1,3 +1,6 @@
 from flawline.platform.jobs.kinds import JobKind
+from flawline.platform.roles import Action
 
-JOB_KINDS: list[JobKind] = []
+JOB_KINDS = [
+    JobKind("predict", "cpu", Action.TRAIN, "flawline.inference.batch_job.run_batch"),
+]

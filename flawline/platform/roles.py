@@ -8,6 +8,7 @@ from django.db.models import TextChoices
 class Role(TextChoices):
     LABELLER = "labeller"
     REVIEWER = "reviewer"
+    OPERATOR = "operator"
     ENGINEER = "engineer"
     MANAGER = "manager"
     OWNER = "owner"
@@ -29,6 +30,7 @@ class Action(StrEnum):
 ALLOWED: dict[str, frozenset[Action]] = {
     Role.LABELLER: frozenset({Action.VIEW, Action.LABEL}),
     Role.REVIEWER: frozenset({Action.VIEW, Action.LABEL, Action.REVIEW, Action.VIEW_RESULTS, Action.OPERATE}),
+    Role.OPERATOR: frozenset({Action.VIEW, Action.VIEW_RESULTS, Action.OPERATE}),
     Role.ENGINEER: frozenset(Action) - {Action.MANAGE_PROJECT},
     Role.MANAGER: frozenset({Action.VIEW, Action.VIEW_RESULTS, Action.EXPORT}),
     Role.OWNER: frozenset(Action),

@@ -59,10 +59,14 @@ def seen_by(model: RegisteredModel) -> Seen:
     return seen_in(model.version) if model.version else Seen()
 
 
-def local_folder(model: RegisteredModel) -> Path:
-    """The model folder in this host's cache, with the thresholds that the registry holds now."""
+def check_runnable(model: RegisteredModel) -> None:
     if not model.folder:
         raise UserError(f"{model.label} stands for predictions made elsewhere, so it has no model folder.")
+
+
+def local_folder(model: RegisteredModel) -> Path:
+    """The model folder in this host's cache, with the thresholds that the registry holds now."""
+    check_runnable(model)
     cache = storages["cache"]
     for name in (f"{model.folder}/{file}" for file in STORED_FILES):
         if not cache.exists(name):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from flawline.errors import UserError
 from flawline.platform.models import Project
@@ -53,14 +53,19 @@ def key_of(card: ModelCard) -> str | None:
 
 def find_model(typed: str, project: Project | None = None) -> RegisteredModel:
     """From `[PROJECT/]NAME[:NUMBER]`, `[PROJECT/]production`, or a registered model's folder."""
-    models = (project.models if project else RegisteredModel.objects).select_related("project")
-    if is_model_folder(typed):
-        key = key_of(read_card(Path(typed)))
-        if key and (model := models.filter(key=key).order_by("id").first()):
-            return model
-        raise UserError(f"The model in {typed} is not registered here. Add it with `flawline model upload`.")
+    if not is_model_folder(typed):
+        return find_registered(typed, project, "neither a model folder nor a registered model")
+    key = key_of(read_card(Path(typed)))
+    if key and (model := _models(project).filter(key=key).order_by("id").first()):
+        return model
+    raise UserError(f"The model in {typed} is not registered here. Add it with `flawline model upload`.")
+
+
+def find_registered(typed: str, project: Project | None, missing: str = "no registered model") -> RegisteredModel:
+    """As `find_model`, but never a folder: for names that come over the network."""
+    models = _models(project)
     matches = models.none()
-    if parts := _TYPED.fullmatch(typed.strip()):
+    if typed.isprintable() and (parts := _TYPED.fullmatch(typed.strip())):
         named = {"stage": PRODUCTION} if parts["name"] == PRODUCTION else {"name": parts["name"]}
         wanted = {"project__name": parts["project"], "number": parts["number"]}
         matches = models.filter(**named, **{field: value for field, value in wanted.items() if value})
@@ -70,5 +75,9 @@ def find_model(typed: str, project: Project | None = None) -> RegisteredModel:
         raise UserError(f"Several projects have a model “{typed}”. Say which: {choices}.")
     if not newest:
         known = ", ".join(model.label for model in models.order_by("-id")[:10]) or "none yet"
-        raise UserError(f"“{typed}” is neither a model folder nor a registered model. The latest models: {known}.")
+        raise UserError(f"“{typed}” is {missing}. The latest models: {known}.")
     return newest.popitem()[1]
+
+
+def _models(project: Project | None) -> QuerySet[RegisteredModel]:
+    return (project.models if project else RegisteredModel.objects).select_related("project")

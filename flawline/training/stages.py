@@ -1,6 +1,7 @@
 """A model's life in the registry. A project has one model in production, and each change of stage is recorded."""
 
 from django.db import transaction
+from django.db.models import Q
 
 from flawline.errors import UserError
 from flawline.platform.models import Job, Project, User
@@ -76,24 +77,27 @@ def uses_of(model: RegisteredModel) -> list[str]:
     """Why it cannot be deleted; nothing if it can."""
     promotion = standing_promotion(model.project)
     continuing = model.continuing_runs.select_related("model")[:3]
-    evaluating = model.project.jobs.filter(kind="evaluate", state__in=Job.UNFINISHED).values_list("params", flat=True)
+    unfinished = model.project.jobs.filter(state__in=Job.UNFINISHED).values_list("kind", "params")
+    jobs = {kind for kind, params in unfinished if model.pk in params.get("models", ())}
     uses = {
         "It is in production.": model.stage == Stage.PRODUCTION,
         "A rollback would return to it.": promotion and promotion.replaced == model,
         "Its run has not ended.": Job.objects.filter(run__model=model, state__in=Job.UNFINISHED).exists(),
-        "It is being evaluated.": any(model.pk in params["models"] for params in evaluating),
+        "It is being evaluated.": "evaluate" in jobs,
+        "A job is running it.": jobs - {"evaluate"},
     }
     started = [f"{run.model.label if run.model else f'Run {run.pk}'} started from it." for run in continuing]
-    return [use for use, applies in uses.items() if applies] + started
+    stations = [f"The station “{station.name}” uses it." for station in model.stations.order_by("name")[:3]]
+    return [use for use, applies in uses.items() if applies] + started + stations
 
 
 @transaction.atomic
 def delete_model(model: RegisteredModel, *, user: User | None = None) -> None:
-    """With its files, its run and its evaluations."""
+    """With its files, its run, its evaluations and its batch predictions."""
     _lock(model)
     if uses := uses_of(model):
         raise UserError(f"{model.label} is in use, so it cannot be deleted. {' '.join(uses)}")
-    Job.objects.filter(run__model=model).delete()
+    Job.objects.filter(Q(run__model=model) | Q(batch__model=model)).delete()
     _record(Kind.DELETE, model, None, user)
     model.delete()
 

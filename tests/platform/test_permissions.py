@@ -68,10 +68,12 @@ REVIEWING = {
     *(f"POST /api/projects/ID/bulk/{action}/" for action in ("good", "tag", "defects", "undo")),
 }
 EXPORTING = {"POST /api/projects/ID/exports/", "POST /api/jobs/ID/cancel/", "POST /api/jobs/ID/retry/"}
-STORE_NOTHING = {"POST /api/images/ID/spots/"}
+STORE_NOTHING = {"POST /api/images/ID/spots/", "POST /api/models/ID/predict/", "POST /api/projects/ID/predict/"}
+OPERATING = set()
 CHANGES = {
     "labeller": LABELLING,
-    "reviewer": LABELLING | REVIEWING | STORE_NOTHING,
+    "reviewer": LABELLING | REVIEWING | OPERATING | STORE_NOTHING,
+    "operator": OPERATING | STORE_NOTHING,
     "manager": EXPORTING | STORE_NOTHING,
 }
 OWNERS_ONLY = {
@@ -83,8 +85,8 @@ OWNERS_ONLY = {
 }
 HIDDEN_FROM = {
     "labeller": r"export|import|upload|job|version|member|progress|assignment|"
-    r"overview|run|sweep|model|evaluation|comparison|station|predict|verdict",
-    "reviewer": r"(exports|models)/ID/file|upload",
+    r"overview|run|sweep|model|evaluation|comparison|station|predict|batch|verdict",
+    "reviewer": r"(exports|models|batches)/ID/file|upload",
 }
 
 

@@ -8,12 +8,38 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ("annotations", "0001_initial"),
         ("platform", "0001_initial"),
         ("training", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Batch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("min_score", models.FloatField(help_text="Null for the model's own thresholds.", null=True)),
+                (
+                    "thresholds",
+                    flawline.platform.fields.JsonTextField(default=dict, help_text="The model's, as they were."),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="batch", to="platform.job"
+                    ),
+                ),
+                (
+                    "model",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="batches",
+                        to="training.registeredmodel",
+                    ),
+                ),
+            ],
+        ),
         migrations.CreateModel(
             name="Station",
             fields=[
@@ -48,6 +74,12 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("number", models.PositiveIntegerField()),
                 ("definition", flawline.platform.fields.JsonTextField()),
+                (
+                    "class_ids",
+                    flawline.platform.fields.JsonTextField(
+                        default=dict, help_text="Of the classes that it names, so that they may be renamed."
+                    ),
+                ),
                 ("note", models.CharField(blank=True, max_length=500)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
@@ -69,6 +101,44 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="BatchResult",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "labels",
+                    flawline.platform.fields.JsonTextField(
+                        help_text="The JSON form, with the model's own class names."
+                    ),
+                ),
+                (
+                    "classes",
+                    models.TextField(blank=True, help_text="The ids of the classes found, as `,3,7,`, for filters."),
+                ),
+                ("score", models.FloatField(help_text="The highest; null if nothing was found.", null=True)),
+                ("error", models.TextField(blank=True, help_text="Why the image has no prediction.")),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="results",
+                        to="inference.batch",
+                    ),
+                ),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="batch_results",
+                        to="annotations.image",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("batch", "image"), name="one_result_per_image")],
+            },
         ),
         migrations.AddConstraint(
             model_name="station",

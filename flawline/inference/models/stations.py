@@ -32,6 +32,7 @@ class StationRevision(models.Model):
     station = models.ForeignKey(Station, models.CASCADE, related_name="revisions", db_index=False)
     number = models.PositiveIntegerField()
     definition = JsonTextField()
+    class_ids = JsonTextField(default=dict, help_text="Of the classes that it names, so that they may be renamed.")
     note = models.CharField(max_length=MAX_NOTE, blank=True)
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)

@@ -206,6 +206,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("labeller", "Labeller"),
                             ("reviewer", "Reviewer"),
+                            ("operator", "Operator"),
                             ("engineer", "Engineer"),
                             ("manager", "Manager"),
                             ("owner", "Owner"),

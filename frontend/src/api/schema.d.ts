@@ -48,6 +48,78 @@ export interface paths {
         patch: operations["accounts_partial_update"];
         trace?: never;
     };
+    "/api/batches/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A batch prediction, with its counts so far
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["batches_retrieve"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a batch prediction
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["batches_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/batches/{id}/file/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A finished batch prediction as a file
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["batches_file_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/batches/{id}/results/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What was found on each image
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["batches_results_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/classes/{id}/": {
         parameters: {
             query?: never;
@@ -876,6 +948,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/models/{id}/predict/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * What a model finds in an image
+         * @description The body is an image file, or a form with one. Nothing is stored.
+         */
+        post: operations["models_predict_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/models/{id}/promotion/": {
         parameters: {
             query?: never;
@@ -1130,6 +1222,34 @@ export interface paths {
          * @description The job's result has the new version's `id` and `number`.
          */
         post: operations["projects_augmentations_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/batches/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A project's batch predictions, newest first
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_batches_list"];
+        put?: never;
+        /**
+         * Run a model over the images
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_batches_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1872,6 +1992,26 @@ export interface paths {
         get: operations["projects_overview_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/predict/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * What the production model finds in an image
+         * @description The body is an image file, or a form with one. Nothing is stored.
+         */
+        post: operations["projects_predict_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2767,6 +2907,59 @@ export interface components {
              * @default 3
              */
             count?: number;
+        };
+        Batch: {
+            readonly id: number;
+            readonly model: components["schemas"]["ModelLink"];
+            readonly job: components["schemas"]["JobSummary"];
+            /**
+             * Format: double
+             * @description Null for the model's own thresholds.
+             */
+            readonly min_score: number | null;
+        };
+        /** BatchCounts */
+        BatchCounts: {
+            /** Images */
+            images: number;
+            /**
+             * Found
+             * @description Images on which the model found something.
+             */
+            found: number;
+            /**
+             * Errors
+             * @description Images that could not be read.
+             */
+            errors: number;
+            /**
+             * Classes
+             * @description Images by class found.
+             */
+            classes: {
+                [key: string]: number;
+            };
+        };
+        BatchDetail: {
+            readonly id: number;
+            readonly model: components["schemas"]["ModelLink"];
+            readonly job: components["schemas"]["JobSummary"];
+            /**
+             * Format: double
+             * @description Null for the model's own thresholds.
+             */
+            readonly min_score: number | null;
+            readonly counts: components["schemas"]["BatchCounts"];
+        };
+        BatchResult: {
+            /** @description The image's. */
+            id: number;
+            name: string;
+            digest: string;
+            width: number;
+            height: number;
+            error: string;
+            readonly predicted: components["schemas"]["PredictedLabels"];
         };
         /**
          * Blur
@@ -4163,12 +4356,13 @@ export interface components {
             /**
              * @description * `labeller` - Labeller
              *     * `reviewer` - Reviewer
+             *     * `operator` - Operator
              *     * `engineer` - Engineer
              *     * `manager` - Manager
              *     * `owner` - Owner
              * @enum {string}
              */
-            role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
+            role: "labeller" | "reviewer" | "operator" | "engineer" | "manager" | "owner";
             active: boolean;
             /** @description Acts as an owner, whatever the role. */
             admin: boolean;
@@ -4408,6 +4602,20 @@ export interface components {
              */
             version?: number | null;
         };
+        NewBatchRequest: {
+            /**
+             * Format: int64
+             * @description A model's id.
+             */
+            model: number;
+            /** @description Left out, all images. */
+            filters?: components["schemas"]["ImageFilterRequest"];
+            /**
+             * Format: double
+             * @description Report all from this score up. Left out, the model's own thresholds apply.
+             */
+            min_score?: number;
+        };
         NewClassRequest: {
             name: string;
             colour?: string;
@@ -4494,12 +4702,13 @@ export interface components {
             /**
              * @description * `labeller` - labeller
              *     * `reviewer` - reviewer
+             *     * `operator` - operator
              *     * `engineer` - engineer
              *     * `manager` - manager
              *     * `owner` - owner
              * @enum {string}
              */
-            role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
+            role: "labeller" | "reviewer" | "operator" | "engineer" | "manager" | "owner";
             /** @description Of an account. */
             name: string;
         };
@@ -4717,6 +4926,32 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Account"][];
         };
+        PaginatedBatchList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["Batch"][];
+        };
+        PaginatedBatchResultList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["BatchResult"][];
+        };
         PaginatedJobLineList: {
             /**
              * Format: uri
@@ -4914,6 +5149,48 @@ export interface components {
                 number
             ][];
         };
+        /** PredictedLabels */
+        PredictedLabels: {
+            /** Shapes */
+            shapes: (components["schemas"]["BoxJson"] | components["schemas"]["PointsJson"] | components["schemas"]["CircleJson"] | components["schemas"]["EllipseJson"] | components["schemas"]["MaskJson"])[];
+            /** Tags */
+            tags: components["schemas"]["TagJson"][];
+        };
+        /** PredictingModel */
+        PredictingModel: {
+            /** Id */
+            id: number;
+            /** Label */
+            label: string;
+        };
+        /** PredictionJson */
+        PredictionJson: {
+            model: components["schemas"]["PredictingModel"];
+            /**
+             * Size
+             * @description The upright image's width and height.
+             */
+            size: [
+                number,
+                number
+            ];
+            /**
+             * Shapes
+             * @description Best first.
+             */
+            shapes: (components["schemas"]["BoxJson"] | components["schemas"]["PointsJson"] | components["schemas"]["CircleJson"] | components["schemas"]["EllipseJson"] | components["schemas"]["MaskJson"])[];
+            /**
+             * Tags
+             * @description A classifier's answers.
+             */
+            tags: components["schemas"]["TagJson"][];
+            /**
+             * Src
+             * @description With `picture`: a JPEG as a data URL. It may be smaller than `size`.
+             * @default
+             */
+            src?: string;
+        };
         /** PreprocessingTrial */
         PreprocessingTrialRequest: {
             /** Steps */
@@ -5028,12 +5305,13 @@ export interface components {
              *
              *     * `labeller` - labeller
              *     * `reviewer` - reviewer
+             *     * `operator` - operator
              *     * `engineer` - engineer
              *     * `manager` - manager
              *     * `owner` - owner
              * @enum {string}
              */
-            readonly role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
+            readonly role: "labeller" | "reviewer" | "operator" | "engineer" | "manager" | "owner";
             /** @description What your role allows. */
             readonly may: ("view" | "label" | "review" | "view_results" | "export" | "manage_data" | "train" | "operate" | "manage_stations" | "manage_project")[];
         };
@@ -5255,24 +5533,26 @@ export interface components {
             /**
              * @description * `labeller` - labeller
              *     * `reviewer` - reviewer
+             *     * `operator` - operator
              *     * `engineer` - engineer
              *     * `manager` - manager
              *     * `owner` - owner
              * @enum {string}
              */
-            role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
+            role: "labeller" | "reviewer" | "operator" | "engineer" | "manager" | "owner";
             may: ("view" | "label" | "review" | "view_results" | "export" | "manage_data" | "train" | "operate" | "manage_stations" | "manage_project")[];
         };
         RoleChoiceRequest: {
             /**
              * @description * `labeller` - labeller
              *     * `reviewer` - reviewer
+             *     * `operator` - operator
              *     * `engineer` - engineer
              *     * `manager` - manager
              *     * `owner` - owner
              * @enum {string}
              */
-            role: "labeller" | "reviewer" | "engineer" | "manager" | "owner";
+            role: "labeller" | "reviewer" | "operator" | "engineer" | "manager" | "owner";
         };
         /**
          * Rotation
@@ -6136,6 +6416,108 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Account"];
+                };
+            };
+        };
+    };
+    batches_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchDetail"];
+                };
+            };
+        };
+    };
+    batches_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    batches_file_retrieve: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `json` - json
+                 *     * `csv` - csv
+                 */
+                format?: "json" | "csv";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    batches_results_list: {
+        parameters: {
+            query?: {
+                /** @description A class found. */
+                class?: string;
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /**
+                 * @description * `found` - found
+                 *     * `nothing` - nothing
+                 *     * `error` - error
+                 */
+                outcome?: "found" | "nothing" | "error";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedBatchResultList"];
                 };
             };
         };
@@ -7152,6 +7534,40 @@ export interface operations {
             };
         };
     };
+    models_predict_create: {
+        parameters: {
+            query?: {
+                /** @description Report all from this score up. Left out, the model's own thresholds apply. */
+                min_score?: number;
+                /** @description Also send the image in a form that browsers show. */
+                picture?: boolean;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+                "multipart/form-data": {
+                    /** Format: binary */
+                    image?: string;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PredictionJson"];
+                };
+            };
+        };
+    };
     models_promotion_retrieve: {
         parameters: {
             query?: never;
@@ -7513,6 +7929,57 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    projects_batches_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedBatchList"];
+                };
+            };
+        };
+    };
+    projects_batches_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBatchRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Batch"];
                 };
             };
         };
@@ -8652,6 +9119,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProjectOverview"];
+                };
+            };
+        };
+    };
+    projects_predict_create: {
+        parameters: {
+            query?: {
+                /** @description Report all from this score up. Left out, the model's own thresholds apply. */
+                min_score?: number;
+                /** @description Also send the image in a form that browsers show. */
+                picture?: boolean;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+                "multipart/form-data": {
+                    /** Format: binary */
+                    image?: string;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PredictionJson"];
                 };
             };
         };

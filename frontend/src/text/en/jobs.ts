@@ -12,6 +12,8 @@ export const jobs = {
     "model-upload": "Model upload",
     evaluate: "Evaluation",
     predictions: "Import of predictions",
+    predict: "Batch prediction",
+    score: "Scoring of a station",
   } as Record<string, string>,
   states: { queued: "Waiting", running: "Running", done: "Done", failed: "Failed", cancelled: "Cancelled" },
   waiting: "Waiting for a worker",

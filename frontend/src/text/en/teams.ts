@@ -7,7 +7,14 @@ export const teams = {
   states,
   person: "Person",
   formerMember: "Someone",
-  roles: { labeller: "Labeller", reviewer: "Reviewer", engineer: "Engineer", manager: "Manager", owner: "Owner" },
+  roles: {
+    labeller: "Labeller",
+    reviewer: "Reviewer",
+    operator: "Operator",
+    engineer: "Engineer",
+    manager: "Manager",
+    owner: "Owner",
+  },
   actions: {
     view: "See images, labels and classes",
     label: "Label, submit and comment",
