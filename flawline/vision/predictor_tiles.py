@@ -11,7 +11,9 @@ from flawline.vision.images import Pixels
 from flawline.vision.model_folder import SIDE_MULTIPLE, InputSpec
 from flawline.vision.predictor_input import Floats, normalise
 
-TILE, TILE_OVERLAP = 2048, 256  # the longest side and the overlap, in the network's pixels
+# In the network's pixels. Smaller tiles lose more to the overlap than they gain from the processor's cache, and
+# larger ones take much more memory for little speed.
+TILE, TILE_OVERLAP = 2048, 256
 
 
 class Tile(NamedTuple):
@@ -22,13 +24,18 @@ class Tile(NamedTuple):
     core: tuple[int, int, int, int]  # the part that is nearer to this tile's middle; the cores partition the image
 
 
+def is_tiled(pixels: Pixels) -> bool:
+    return max(pixels.shape[:2]) > TILE
+
+
 def tiles(pixels: Pixels, white: int, spec: InputSpec) -> Iterator[tuple[Tile, Floats]]:
     """Row by row, each with the network's input, which is padded at the right and the bottom."""
-    for down, across in itertools.product(_spans(pixels.shape[0]), _spans(pixels.shape[1])):
-        left, top, right, bottom, *core = itertools.chain(*zip(across, down, strict=True))
+    for (top, bottom, y0, y1), (left, right, x0, x1) in itertools.product(*map(_spans, pixels.shape[:2])):
         planes = normalise(pixels[top:bottom, left:right], white, spec)
-        padding = [(0, 0), *((0, -side % SIDE_MULTIPLE) for side in planes.shape[1:])]
-        yield Tile(left, top, right, bottom, (core[0], core[1], core[2], core[3])), np.pad(planes, padding)
+        down, across = (-side % SIDE_MULTIPLE for side in planes.shape[1:])
+        if down or across:
+            planes = np.pad(planes, ((0, 0), (0, down), (0, across)))
+        yield Tile(left, top, right, bottom, (x0, y0, x1, y1)), planes
 
 
 def _spans(length: int) -> list[tuple[int, int, int, int]]:

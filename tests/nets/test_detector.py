@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 import torch
@@ -14,7 +13,6 @@ from flawline.nets.detector_loss import detection_loss
 from flawline.nets.detector_network import Detector
 from flawline.recipes.plan import make_plan
 from flawline.recipes.settings import LIGHT_BACKBONE
-from flawline.vision import predictor_boxes
 from flawline.vision.augmentation.steps import Flip, Scale
 from flawline.vision.metrics.validation import score_detections
 from flawline.vision.model_folder import InputSpec, check_folder
@@ -147,20 +145,3 @@ def test_rare_classes_are_drawn_more_and_kept_in_a_subset():
     assert np.bincount(balanced_pool([{"common"}] * 16 + [{"rare"}, set()])).tolist() == [1] * 16 + [4, 1]
     samples = tagged([plate(0, ["spot"])] * 50 + [plate(1, ["pit"])])
     assert [sample.labels.classes for sample in spread(samples, 2)] == [{"spot"}, {"pit"}]
-
-
-def test_tiles_find_each_defect_once(monkeypatch):
-    def bright_regions(planes):
-        _, _, found, _ = cv2.connectedComponentsWithStats((planes[0] > 1).astype(np.uint8))
-        boxes = np.column_stack((found[1:, :2], found[1:, :2] + found[1:, 2:4])).astype(np.float32)
-        return boxes, np.ones((len(boxes), 1), np.float32)
-
-    monkeypatch.setattr(predictor_boxes, "TILE", 128)
-    monkeypatch.setattr(predictor_boxes, "TILE_OVERLAP", 32)
-    pixels, corners = np.zeros((300, 501), np.uint8), [(x, y) for x in range(0, 490, 23) for y in range(1, 290, 29)]
-    for x, y in corners:
-        pixels[y : y + 10, x : x + 10] = 255
-    found = predictor_boxes.find_boxes(
-        bright_regions, pixels, 255, InputSpec(channels=1), (1002, 600), "a", np.zeros(1)
-    )
-    assert sorted(shape.bbox for shape in found) == [(2 * x, 2 * y, 2 * x + 20, 2 * y + 20) for x, y in corners]

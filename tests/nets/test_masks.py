@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 
-from flawline.vision import predictor_boxes
+from flawline.vision import predictor_boxes, predictor_tiles
 from flawline.vision.model_folder import InputSpec
 from flawline.vision.raster import rasterise
 
@@ -18,8 +18,8 @@ def test_tiles_give_each_mask_once_on_its_own_pixels(monkeypatch):
         boxes = np.column_stack((found[:, :2], found[:, :2] + found[:, 2:4])).astype(np.float32)
         return boxes, np.ones((len(boxes), 1), np.float32), np.array(squares).reshape(-1, 12, 12)
 
-    monkeypatch.setattr(predictor_boxes, "TILE", 128)
-    monkeypatch.setattr(predictor_boxes, "TILE_OVERLAP", 32)
+    monkeypatch.setattr(predictor_tiles, "TILE", 128)
+    monkeypatch.setattr(predictor_tiles, "TILE_OVERLAP", 32)
     pixels, corners = np.zeros((300, 501), np.uint8), [(x, y) for x in range(0, 390, 23) for y in range(1, 280, 29)]
     for number, (x, y) in enumerate(corners):
         pixels[y : y + 12, x : x + 12] = np.rot90(np.tri(12), number) * 255
