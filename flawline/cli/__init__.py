@@ -25,6 +25,7 @@ COMMANDS = {
     "sweep": "sweeping:sweep",
     "recipes": "recipes:recipes",
     "predict": "predicting:predict",
+    "inspect": "inspecting:inspect",
     "compare": "comparing:compare",
     "import-predictions": "comparing:import_predictions",
     "model": "models:app",
@@ -32,7 +33,7 @@ COMMANDS = {
     "worker": "serving:worker",
 }
 # These run without a data folder, or open it themselves with `open_data_folder`.
-STANDALONE = {"recipes", "predict", "preprocess", "spots"}
+STANDALONE = {"recipes", "predict", "inspect", "preprocess", "spots"}
 
 
 def open_data_folder() -> None:

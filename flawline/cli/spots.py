@@ -1,4 +1,5 @@
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import typer
@@ -35,7 +36,7 @@ def spots(
     settings = SpotSettings.model_validate(pairs(set, "--set"))
     if classes and not model:
         raise UserError("--class needs --model, which tells which images are of that class.")
-    classifier = SpotClassifier(*open_model(model), classes or []) if model else None
+    classifier = _classifier(model, classes or []) if model else None
     folder = PictureFolder(out) if out else None
 
     def search(name: str, pixels: Pixels) -> dict[str, Any]:
@@ -54,6 +55,11 @@ def spots(
 
 
 spots.__doc__ = describe("Count bright and dark spots; --json gives each one's centre and radius.", [SpotSettings])
+
+
+def _classifier(model: str, spot_like: list[str]) -> SpotClassifier:
+    folder, names = open_model(model)
+    return SpotClassifier(resolve_name("flawline.vision.predictor:Predictor")(folder), names, spot_like)
 
 
 def _summary(image: dict[str, Any]) -> str:

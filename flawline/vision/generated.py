@@ -32,7 +32,7 @@ def plate(seed: int, side: int = 224, *, masks: bool = False) -> tuple[bytes, La
     return jpeg.tobytes(), Labels(tuple(shapes))
 
 
-def _noise(random: np.random.Generator, side: int, across: float, down: float) -> Plane:
+def blurred_noise(random: np.random.Generator, side: int, across: float, down: float) -> Plane:
     blurred = cv2.GaussianBlur(random.standard_normal((side, side), np.float32), (0, 0), across, sigmaY=down)
     return (blurred - blurred.mean()) / blurred.std()
 
@@ -41,9 +41,9 @@ def _brushed(random: np.random.Generator, side: int) -> Plane:
     light = random.uniform(105, 165) + np.linspace(-1, 1, side, dtype=np.float32) * random.uniform(-18, 18)
     return (
         light
-        + 6 * _noise(random, side, 14, 0.5)
-        + 3 * _noise(random, side, 0.6, 0.6)
-        + 3 * _noise(random, side, 20, 20)
+        + 6 * blurred_noise(random, side, 14, 0.5)
+        + 3 * blurred_noise(random, side, 0.6, 0.6)
+        + 3 * blurred_noise(random, side, 20, 20)
     )
 
 
@@ -70,4 +70,4 @@ def _pit(random: np.random.Generator, side: int) -> Plane:
 def _stain(random: np.random.Generator, side: int) -> Plane:
     along, across = _offsets(random, side)
     distance = np.hypot(along, across * random.uniform(1, 1.8)) / random.uniform(0.08, 0.15)
-    return -42 * np.exp(-((distance * np.exp(0.16 * _noise(random, side, 6, 6))) ** 4))
+    return -42 * np.exp(-((distance * np.exp(0.16 * blurred_noise(random, side, 6, 6))) ** 4))

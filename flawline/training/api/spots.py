@@ -13,7 +13,8 @@ from flawline.annotations.api.wire import Box, Point
 from flawline.errors import UserError
 from flawline.platform.roles import Action
 from flawline.training.evaluation.selection import Id
-from flawline.training.model_files import current_names, local_folder
+from flawline.training.model_files import current_names
+from flawline.training.warm import warm_predictor
 from flawline.vision.spots.classifier import SpotClassifier
 from flawline.vision.spots.settings import SpotSettings
 
@@ -65,7 +66,7 @@ class Spots(Preview):
             return None
         if not (model := self.project.models.filter(pk=search.model or 0).first()):
             raise UserError(f"Choose one of the classifiers of “{self.project.name}” to tell the classes apart.")
-        return SpotClassifier(local_folder(model), current_names(model), search.classes)
+        return SpotClassifier(warm_predictor(model), current_names(model), search.classes)
 
 
 urlpatterns = [path("images/<int:id>/spots/", Spots.as_view())]

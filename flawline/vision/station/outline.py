@@ -1,0 +1,110 @@
+"""A round part's outline to a fraction of a pixel: Canny's ridge of steepest grey, sought along rays."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from flawline.vision.station.circles import Array, NoPartError, Oval, middle
+
+_MOST_RAYS = 16_000
+_SMOOTHINGS = (0.8, 1.15, 1.6, 2.2, 3, 4.2, 6, 8.5)  # in pixels; the least that overcomes the noise is used
+_JITTER, _MOST_JITTER = 0.17, 0.4  # pixels by which noise may move the outline: the aim, and the limit
+_CLEAR = 11  # times the noise; noise then never halves the edge
+_ROUNDING = 0.3  # the noise of whole grey levels
+
+
+class Outline(NamedTuple):
+    points: Array  # one for each ray
+    jitter: float  # the standard deviation that noise alone would give them
+
+
+class _Edge(NamedTuple):
+    slopes: Array  # rays x steps, with the sign that makes the edge a ridge
+    place: int  # the step where it runs
+    strength: Array  # of each ray's neighbourhood
+    noise: float
+    jitter: float
+
+
+def reach_of(radius: float) -> int:
+    """How far from the circle the outline is sought. A deeper chip is reported as this deep."""
+    return max(12, round(0.12 * radius))
+
+
+def trace_outline(grey: Array, guide: Oval) -> Outline:
+    count, reach = min(round(2 * math.pi * guide.radius), _MOST_RAYS), reach_of(guide.radius)
+    directions = np.exp(2j * np.pi * np.arange(count) / count)
+    rim, steps = guide.centre + guide.radii(directions) * directions, np.arange(-reach, reach + 1, dtype=np.float32)
+    x, y = (
+        np.outer(np.float32(part(directions)), steps) + np.float32(part(rim))[:, None] for part in (np.real, np.imag)
+    )
+    band = cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    for smoothing in (each for each in _SMOOTHINGS if each <= max(2.2, guide.radius / 10)):
+        edge = _edge(band, smoothing)
+        if edge.jitter <= _JITTER and middle(edge.strength, 0.1) >= _CLEAR * edge.noise:
+            break
+    if edge.jitter > _MOST_JITTER or middle(edge.strength) < _CLEAR / 2 * edge.noise:
+        raise NoPartError("the part's edge is too faint or too blurred to measure")
+    return Outline(rim + (_ridge(edge) - reach) * directions, edge.jitter)
+
+
+def _edge(band: Array, smoothing: float) -> _Edge:
+    wrap = math.ceil(4 * smoothing)
+    smooth = cv2.GaussianBlur(np.concatenate((band[-wrap:], band, band[:wrap])), (0, 0), smoothing)[wrap:-wrap]
+    slopes = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, ksize=1, scale=0.5)
+    stride = len(slopes) // 128 + 1
+    usual = middle(slopes[::stride])
+    # Rays this far apart share their light and their edges, but not their noise.
+    scatter = (slopes[wrap::stride] - slopes[:-wrap:stride]) * math.sqrt(0.5)
+    noise = max(_spread(scatter), 0.2 * _ROUNDING / smoothing**2)
+    place = _outermost_peak(np.abs(usual), noise)
+    slopes *= np.sign(usual[place])
+    near = slopes[:, max(place - 2, 0) : place + 3].T.copy()
+    strength, opposite = _along(near.max(axis=0)), _along(-near.min(axis=0))
+    # A shadow or a highlight can turn the edge over for a stretch.
+    turned = (strength < 0.25 * middle(strength)) & (opposite > 2 * strength)
+    slopes[turned] *= -1
+    strength = np.where(turned, opposite, strength)
+    # Noise tilts the ridge, which moves its top by the tilt over its curvature.
+    tilt = max(_spread(np.diff(scatter)), 0.25 * _ROUNDING / smoothing**3)
+    top = np.abs(usual[place])
+    curvature = (2 - (usual[place - 1] + usual[place + 1]) / (usual[place] or 1)) * min(top, middle(strength, 0.1))
+    return _Edge(slopes, place, np.maximum(strength, 0.2 * top), noise, float(tilt / max(curvature, 1e-9)))
+
+
+def _spread(values: Array) -> float:
+    """A standard deviation that edges and marks do not inflate."""
+    return float(middle(np.abs(values).ravel())) / 0.6745
+
+
+def _outermost_peak(profile: Array, noise: float) -> int:
+    """A chamfer or a ring just inside the rim may well be the stronger edge."""
+    inner = profile[1:-1]
+    ground = middle(profile, 0.2)
+    least = ground + max(0.15 * (inner.max() - ground), 2 * noise)
+    peaks = np.flatnonzero((inner >= profile[:-2]) & (inner > profile[2:]) & (inner >= least))
+    return 1 + int(peaks[-1] if len(peaks) else inner.argmax())
+
+
+def _along(values: Array) -> Array:
+    """The running median over a twelfth of the turn, which follows the light but not a chip."""
+    stride = max(1, len(values) // 180)
+    some = values[::stride]
+    medians = middle(sliding_window_view(np.concatenate((some[-7:], some, some[:7])), 15).T)
+    return medians.repeat(stride)[: len(values)]
+
+
+def _ridge(edge: _Edge) -> Array:
+    """On each ray, the step of the clear edge nearest to the circle: dust outside and marks inside lie further off."""
+    before, slopes, after = edge.slopes[:, :-2], edge.slopes[:, 1:-1], edge.slopes[:, 2:]
+    distance = np.abs(np.arange(1, slopes.shape[1] + 1, dtype=np.float32) - edge.place)
+    strength = edge.strength[:, None]
+    visible = (slopes >= before) & (slopes > after) & (slopes > np.maximum(0.2 * strength, 3 * edge.noise))
+    merit = visible * (2 * len(distance) - distance + (slopes > 0.5 * strength) * np.float32(2 * len(distance)))
+    rays, best = np.arange(len(slopes)), merit.argmax(axis=1)
+    left, top, right = before[rays, best], slopes[rays, best], after[rays, best]
+    steps = best + 1 + (right - left) / np.maximum(2 * (2 * top - left - right), 1e-9)
+    return np.where(visible[rays, best], steps, 0)

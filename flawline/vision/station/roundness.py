@@ -1,0 +1,95 @@
+"""The roundness check: find the part, trace its outline, fit a circle, and compare the two."""
+
+import math
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from flawline.vision.images import Pixels
+from flawline.vision.station.circles import CUT, Array, NoPartError, Oval, find_part, fit_oval
+from flawline.vision.station.outline import Outline, reach_of, trace_outline
+from flawline.vision.station.verdict import Roundness
+
+LEAST_RADIUS = 15  # anything smaller is dirt
+_SEARCH_SIDES = (240, 720, 2160)  # a small part in a large frame needs a closer look
+_MOST_STRAYS, _MOST_POINTS = 20, 24
+
+
+def measure_roundness(
+    pixels: Pixels, max_deviation: float | None = None, max_std: float | None = None, origin: tuple[int, int] = (0, 0)
+) -> Roundness:
+    """Limits are in pixels, and follow the radius if left out. Raises NoPartError if there is no whole part."""
+    points, jitter = _outline(pixels)
+    circle = fit_oval(points, swelling=False)
+    deviations = np.abs(points - circle.centre) - circle.radius
+    # A pixel's steps, or noise, must not reject a perfect part; 0.4 is the published limit at a radius of 160.
+    max_deviation = max_deviation or max(1.0, 0.003 * circle.radius, 5.5 * jitter)
+    max_std = max_std or max(0.4, 0.0015 * circle.radius, 2 * jitter)
+    shift = complex(*origin) + 0.5 + 0.5j  # from pixel centres to pixel edges
+    return Roundness(
+        center=_pair(circle.centre + shift),
+        radius=round(circle.radius, 3),
+        std=round(float(deviations.std()), 3),
+        deviation=round(float(np.abs(deviations).max()), 3),
+        max_std=round(max_std, 3),
+        max_deviation=round(max_deviation, 3),
+        worst=_pair(points[np.abs(deviations).argmax()] + shift),
+        strays=_strays(points + shift, np.abs(deviations) > max_deviation),
+    )
+
+
+def _outline(pixels: Pixels) -> Outline:
+    height, width = pixels.shape[:2]
+    for factor in dict.fromkeys(max(1, round(math.sqrt(width * height) / side)) for side in _SEARCH_SIDES):
+        rows, columns = height // factor, width // factor
+        if min(rows, columns) < 8:
+            continue
+        small = cv2.resize(pixels[: rows * factor, : columns * factor], (columns, rows), interpolation=cv2.INTER_AREA)
+        to_grey = _clearest_grey(small)
+        found, shift = find_part(to_grey(small)), (factor - 1) / 2 * (1 + 1j)
+        if isinstance(found, np.ndarray):
+            return Outline(found * factor + shift, 0)
+        if found and found.radius * factor >= LEAST_RADIUS:
+            guide = Oval(found.centre * factor + shift, found.radius * factor, found.swell * factor)
+            return _traced(pixels, to_grey, guide)
+    raise NoPartError("no part was found")
+
+
+def _clearest_grey(small: Pixels) -> Callable[[Pixels], Array]:
+    """Mixes the colours so that edges show best: red on green may have none in plain grey."""
+    if small.ndim == 2:
+        return lambda pixels: pixels.astype(np.float32)
+    changes = np.diff(small[::4, ::4].astype(np.float32), axis=1).reshape(-1, 3)
+    weights = np.linalg.eigh(changes.T @ changes)[1][:, -1]
+    return lambda pixels: cv2.transform(pixels.astype(np.float32), weights[None] / np.abs(weights).sum())
+
+
+def _traced(pixels: Pixels, to_grey: Callable[[Pixels], Array], guide: Oval) -> Outline:
+    height, width = pixels.shape[:2]
+    extent = guide.radius + abs(guide.swell) + 2 * reach_of(guide.radius)
+    x0, y0 = max(0, int(guide.centre.real - extent)), max(0, int(guide.centre.imag - extent))
+    grey = to_grey(pixels[y0 : int(guide.centre.imag + extent) + 1, x0 : int(guide.centre.real + extent) + 1])
+    corner = complex(x0, y0)
+    guide = Oval(guide.centre - corner, guide.radius, guide.swell)
+    for _ in range(3):
+        outline = trace_outline(grey, guide)
+        guide, before = fit_oval(outline.points), guide
+        if abs(guide.centre - before.centre) + abs(guide.swell - before.swell) < 0.4:
+            break
+    directions = np.exp(1j * np.radians(np.arange(0, 360, 5)))
+    rim = corner + guide.centre + guide.radii(directions) * directions
+    if min(rim.real.min(), rim.imag.min(), width - 1 - rim.real.max(), height - 1 - rim.imag.max()) < 0:
+        raise NoPartError(CUT)
+    return outline._replace(points=outline.points + corner)
+
+
+def _strays(points: Array, beyond: Array) -> list[list[tuple[float, float]]]:
+    ends = np.flatnonzero(np.diff(beyond, prepend=False, append=False)).reshape(-1, 2)
+    longest = sorted(ends.tolist(), key=lambda run: run[0] - run[1])[:_MOST_STRAYS]
+    spread = (np.linspace(start - 1, stop, min(stop - start + 2, _MOST_POINTS)) for start, stop in longest)
+    return [[_pair(point) for point in points.take(places.astype(np.intp), mode="wrap")] for places in spread]
+
+
+def _pair(point: complex) -> tuple[float, float]:
+    return round(float(point.real), 2), round(float(point.imag), 2)
