@@ -69,7 +69,7 @@ REVIEWING = {
 }
 EXPORTING = {"POST /api/projects/ID/exports/", "POST /api/jobs/ID/cancel/", "POST /api/jobs/ID/retry/"}
 STORE_NOTHING = {"POST /api/images/ID/spots/", "POST /api/models/ID/predict/", "POST /api/projects/ID/predict/"}
-OPERATING = set()
+OPERATING = {"POST /api/stations/ID/product/", "POST /api/parts/ID/dispute/"}
 CHANGES = {
     "labeller": LABELLING,
     "reviewer": LABELLING | REVIEWING | OPERATING | STORE_NOTHING,

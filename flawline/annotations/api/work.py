@@ -83,8 +83,7 @@ class AssignedSerializer(serializers.Serializer):
     changed = serializers.IntegerField(help_text="Images that are submitted, approved or being worked on are left.")
 
 
-class PeriodSerializer(serializers.Serializer):
-    days = serializers.IntegerField(default=14, min_value=1, max_value=progress.MAX_DAYS, help_text="Up to today.")
+class ZoneSerializer(serializers.Serializer):
     zone = serializers.CharField(default="UTC", max_length=100, help_text="A time zone, such as Asia/Shanghai.")
 
     def validate_zone(self, name: str) -> ZoneInfo:
@@ -92,6 +91,10 @@ class PeriodSerializer(serializers.Serializer):
             return ZoneInfo(name)
         except (KeyError, ValueError, OSError):
             raise serializers.ValidationError(f"There is no time zone named “{name}”.") from None
+
+
+class PeriodSerializer(ZoneSerializer):
+    days = serializers.IntegerField(default=14, min_value=1, max_value=progress.MAX_DAYS, help_text="Up to today.")
 
 
 class PersonDaySerializer(serializers.ModelSerializer):

@@ -16,31 +16,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Batch",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("min_score", models.FloatField(help_text="Null for the model's own thresholds.", null=True)),
-                (
-                    "thresholds",
-                    flawline.platform.fields.JsonTextField(default=dict, help_text="The model's, as they were."),
-                ),
-                (
-                    "job",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="batch", to="platform.job"
-                    ),
-                ),
-                (
-                    "model",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="batches",
-                        to="training.registeredmodel",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Station",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -67,6 +42,199 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="PicturePack",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("time", models.DateTimeField(help_text="Of its newest part.")),
+                ("byte_count", models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Batch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("min_score", models.FloatField(help_text="Null for the model's own thresholds.", null=True)),
+                (
+                    "thresholds",
+                    flawline.platform.fields.JsonTextField(default=dict, help_text="The model's, as they were."),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="batch", to="platform.job"
+                    ),
+                ),
+                (
+                    "model",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="batches",
+                        to="training.registeredmodel",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LiveStatus",
+            fields=[
+                (
+                    "station",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="inference.station",
+                    ),
+                ),
+                ("report", flawline.platform.fields.JsonTextField()),
+                ("sent", models.DateTimeField(help_text="By the station's clock, as its parts' times are.")),
+                ("received", models.DateTimeField(help_text="By the database's clock, which all hosts share.")),
+                ("stopped", models.BooleanField(default=False)),
+                (
+                    "requested",
+                    models.TextField(
+                        blank=True, help_text="The product that the operator asked for, until it is handed over."
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DefectTally",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.DateTimeField()),
+                ("lot", models.CharField(blank=True, max_length=255)),
+                ("name", models.CharField(max_length=200)),
+                ("parts", models.PositiveIntegerField(default=0)),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="defect_tallies",
+                        to="inference.station",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PartRecord",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.UUIDField()),
+                ("time", models.DateTimeField()),
+                ("part_id", models.CharField(max_length=255)),
+                ("lot", models.CharField(blank=True, max_length=255)),
+                (
+                    "verdict",
+                    models.CharField(choices=[("pass", "Pass"), ("fail", "Fail"), ("error", "Error")], max_length=5),
+                ),
+                ("product", models.TextField(help_text="The name of the station whose settings judged the part.")),
+                ("revision", models.PositiveIntegerField()),
+                ("sequence", models.BigIntegerField()),
+                ("milliseconds", models.FloatField()),
+                ("byte_count", models.PositiveIntegerField(help_text="An estimate, with its share of the indexes.")),
+                ("dispute", flawline.platform.fields.JsonTextField(null=True)),
+                (
+                    "pictures",
+                    flawline.platform.fields.JsonTextField(
+                        default=dict, help_text="By view: the file's offset and length in the pack."
+                    ),
+                ),
+                ("models", flawline.platform.fields.JsonTextField(default=list)),
+                ("reasons", flawline.platform.fields.JsonTextField(default=list)),
+                ("views", flawline.platform.fields.JsonTextField(default=list)),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="parts",
+                        to="inference.station",
+                    ),
+                ),
+                (
+                    "pack",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="inference.picturepack",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PartDefect",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("time", models.DateTimeField()),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="inference.station",
+                    ),
+                ),
+                (
+                    "part",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="defects",
+                        to="inference.partrecord",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Shelf",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "verdict",
+                    models.CharField(choices=[("pass", "Pass"), ("fail", "Fail"), ("error", "Error")], max_length=5),
+                ),
+                ("record_days", models.PositiveIntegerField()),
+                ("record_megabytes", models.PositiveIntegerField()),
+                ("picture_days", models.PositiveIntegerField()),
+                ("picture_megabytes", models.PositiveIntegerField()),
+                ("records", models.BigIntegerField(default=0)),
+                ("record_bytes", models.BigIntegerField(default=0)),
+                ("picture_bytes", models.BigIntegerField(default=0)),
+                (
+                    "record_ceiling",
+                    models.BigIntegerField(
+                        help_text="While the disk is nearly full: the bytes kept until then.", null=True
+                    ),
+                ),
+                ("picture_ceiling", models.BigIntegerField(null=True)),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="shelves",
+                        to="inference.station",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="picturepack",
+            name="shelf",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="packs", to="inference.shelf"
+            ),
         ),
         migrations.CreateModel(
             name="StationRevision",
@@ -97,6 +265,26 @@ class Migration(migrations.Migration):
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="revisions",
+                        to="inference.station",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="YieldTally",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.DateTimeField()),
+                ("lot", models.CharField(blank=True, max_length=255)),
+                ("passed", models.PositiveIntegerField(default=0)),
+                ("failed", models.PositiveIntegerField(default=0)),
+                ("errors", models.PositiveIntegerField(default=0)),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="yields",
                         to="inference.station",
                     ),
                 ),
@@ -145,7 +333,57 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("project", "name"), name="one_station_per_name"),
         ),
         migrations.AddConstraint(
+            model_name="defecttally",
+            constraint=models.UniqueConstraint(
+                fields=("station", "start", "lot", "name"), name="one_defect_per_quarter"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="partdefect",
+            index=models.Index(fields=["station", "name", "time", "part"], name="parts_by_defect"),
+        ),
+        migrations.AddIndex(
+            model_name="partrecord",
+            index=models.Index(fields=["station", "verdict", "time", "part_id", "lot"], name="parts_by_verdict"),
+        ),
+        migrations.AddIndex(
+            model_name="partrecord",
+            index=models.Index(fields=["station", "lot", "time", "part_id", "verdict"], name="parts_by_lot"),
+        ),
+        migrations.AddIndex(
+            model_name="partrecord",
+            index=models.Index(fields=["station", "part_id", "time"], name="parts_by_id"),
+        ),
+        migrations.AddIndex(
+            model_name="partrecord",
+            index=models.Index(
+                condition=models.Q(("dispute__isnull", False)), fields=["station", "time"], name="disputed_parts"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="partrecord",
+            constraint=models.UniqueConstraint(
+                fields=("station", "time", "part_id", "key"), name="one_record_per_part"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="shelf",
+            constraint=models.UniqueConstraint(fields=("station", "verdict"), name="one_shelf_per_verdict"),
+        ),
+        migrations.AddIndex(
+            model_name="picturepack",
+            index=models.Index(fields=["shelf", "time"], name="packs_by_age"),
+        ),
+        migrations.AddConstraint(
             model_name="stationrevision",
             constraint=models.UniqueConstraint(fields=("station", "number"), name="one_station_revision_per_number"),
+        ),
+        migrations.AddIndex(
+            model_name="yieldtally",
+            index=models.Index(fields=["station", "lot", "start"], name="yields_by_lot"),
+        ),
+        migrations.AddConstraint(
+            model_name="yieldtally",
+            constraint=models.UniqueConstraint(fields=("station", "start", "lot"), name="one_yield_per_quarter"),
         ),
     ]

@@ -1,4 +1,25 @@
 from flawline.inference.models.batches import Batch, BatchResult
 from flawline.inference.models.stations import Station, StationRevision
+from flawline.inference.models.verdicts import (
+    DefectTally,
+    LiveStatus,
+    PartDefect,
+    PartRecord,
+    PicturePack,
+    Shelf,
+    YieldTally,
+)
 
-__all__ = ["Batch", "BatchResult", "Station", "StationRevision"]
+__all__ = [
+    "Batch",
+    "BatchResult",
+    "DefectTally",
+    "LiveStatus",
+    "PartDefect",
+    "PartRecord",
+    "PicturePack",
+    "Shelf",
+    "Station",
+    "StationRevision",
+    "YieldTally",
+]

@@ -11,6 +11,7 @@ from django.db import close_old_connections
 from flawline.platform.jobs import lifecycle
 from flawline.platform.jobs.processes import spawn
 from flawline.platform.jobs.running import remove_abandoned_scratch
+from flawline.platform.signals import swept
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ def _tend(queues: list[str], stop: threading.Event) -> None:
             remove_abandoned_scratch()
         except Exception as error:
             logger.warning("Jobs could not be swept: %s", error)
+        swept.send_robust(None)  # which logs a receiver's failure
         if stop.wait(SWEEP_SECONDS):
             break
         dead = [queue for queue, worker in workers.items() if worker.poll() is not None]

@@ -1060,6 +1060,94 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/parts/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A part, with its views and what judged it
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["parts_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/parts/{id}/dispute/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a part's images to the labelling queue, once
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["parts_dispute_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/parts/{id}/views/{place}/file/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A view's file as the camera sent it
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["parts_views_file_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/parts/{id}/views/{place}/picture/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A view of a part with its overlay
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["parts_views_picture_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/password/": {
         parameters: {
             query?: never;
@@ -2270,6 +2358,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/watch/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Each station's state and counts
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_watch_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/work/": {
         parameters: {
             query?: never;
@@ -2496,6 +2606,144 @@ export interface paths {
          * @description Needs a login.
          */
         post: operations["setup_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/live/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What a station is doing now
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["stations_live_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/parts/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The parts that a station judged, newest first
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["stations_parts_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/parts/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The same parts as CSV
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["stations_parts_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/product/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask a running station to change its product
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["stations_product_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/retention/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What a station keeps of its parts
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["stations_retention_retrieve"];
+        /**
+         * Set the limits, and delete what exceeds them
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        put: operations["stations_retention_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/yield/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Yield over time and by lot, and parts by defect
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["stations_yield_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -3490,6 +3738,16 @@ export interface components {
              */
             class_id: number | null;
         };
+        /** DefectCount */
+        DefectCount: {
+            /** Name */
+            name: string;
+            /**
+             * Parts
+             * @description A part that two classes rejected counts for both.
+             */
+            parts: number;
+        };
         /** Difference */
         Difference: {
             /** Value */
@@ -3503,6 +3761,32 @@ export interface components {
              * @enum {string}
              */
             verdict: "better" | "worse" | "unclear";
+        };
+        /** Dispute */
+        Dispute: {
+            /** By */
+            by: string;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /** Note */
+            note: string;
+            /** Images */
+            images: components["schemas"]["DisputedImage"][];
+        };
+        /** DisputedImage */
+        DisputedImage: {
+            /** Id */
+            id: number;
+            /** View */
+            view: string;
+            /**
+             * Labelled
+             * @description The project already had this image with labels, so it only got the comment.
+             */
+            labelled: boolean;
         };
         /** DuplicateSet */
         DuplicateSet: {
@@ -3729,6 +4013,66 @@ export interface components {
             id: number;
             /** Name */
             name: string;
+        };
+        /**
+         * Finding
+         * @description One thing that a model or the spots step found.
+         */
+        Finding: {
+            /** Label */
+            label: string;
+            /**
+             * Score
+             * @default null
+             */
+            score: number | null;
+            /**
+             * Shape
+             * @description As in labels. A classifier's answer has none.
+             * @default null
+             */
+            shape: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Region
+             * @description The mask that a threshold measured.
+             * @default null
+             */
+            region: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Area Px
+             * @default null
+             */
+            area_px: number | null;
+            /**
+             * Area Mm2
+             * @default null
+             */
+            area_mm2: number | null;
+            /**
+             * Length Px
+             * @default null
+             */
+            length_px: number | null;
+            /**
+             * Length Mm
+             * @default null
+             */
+            length_mm: number | null;
+            /**
+             * Defect
+             * @description False for a class that is no defect, or is ignored.
+             * @default true
+             */
+            defect: boolean;
+            /**
+             * Rejects
+             * @default false
+             */
+            rejects: boolean;
         };
         /**
          * Flip
@@ -4213,6 +4557,25 @@ export interface components {
             /** Sets */
             sets: number[][];
         };
+        /** KeptParts */
+        KeptParts: {
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "pass" | "fail" | "error";
+            limits: components["schemas"]["RetentionLimits"];
+            /** Records */
+            records: number;
+            /** Record Bytes */
+            record_bytes: number;
+            /** Picture Bytes */
+            picture_bytes: number;
+            /** Oldest Record */
+            oldest_record: string | null;
+            /** Oldest Picture */
+            oldest_picture: string | null;
+        };
         /** LabellingProgress */
         LabellingProgress: {
             /** Images */
@@ -4280,6 +4643,127 @@ export interface components {
              */
             encoding: "file" | "raw";
         };
+        /** LiveOutput */
+        LiveOutput: {
+            /** Name */
+            name: string;
+            /** Ok */
+            ok: boolean;
+            /** Detail */
+            detail: string;
+        };
+        /** LivePart */
+        LivePart: {
+            /** Id */
+            id: number;
+            /**
+             * Key
+             * Format: uuid
+             */
+            key: string;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /**
+             * Part
+             * @description The part's own id.
+             */
+            part: string;
+            /** Lot */
+            lot: string;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "pass" | "fail" | "error";
+            /** Reasons */
+            reasons: components["schemas"]["Reason"][];
+            /**
+             * Product
+             * @description The station whose settings judged the part, by its name at the time.
+             */
+            product: string;
+            /**
+             * Revision
+             * @description Of that station.
+             */
+            revision: number;
+            /** Models */
+            models: string[];
+            dispute: components["schemas"]["Dispute"] | null;
+            /** Station */
+            station: number;
+            /** Sequence */
+            sequence: number;
+            /** Milliseconds */
+            milliseconds: number;
+            /** Views */
+            views: components["schemas"]["ViewResult"][];
+            /**
+             * Pictured
+             * @description The places in `views` whose image file is still kept.
+             */
+            pictured: number[];
+            /**
+             * Product Id
+             * @description The id of that station; null if it has been deleted.
+             */
+            product_id: number | null;
+            /**
+             * Model Ids
+             * @description In the order of `models`; null for one that is not registered.
+             */
+            model_ids: (number | null)[];
+            /**
+             * Age
+             * @description Seconds since its verdict.
+             */
+            age: number;
+        };
+        /** LiveRun */
+        LiveRun: {
+            /** Host */
+            host: string;
+            /**
+             * Started
+             * Format: date-time
+             */
+            started: string;
+            /**
+             * Heard
+             * Format: date-time
+             */
+            heard: string;
+            /** Product */
+            product: string;
+            /**
+             * Requested
+             * @description The product that the operator asked for, until the station has heard of it.
+             */
+            requested: string;
+            /** Products */
+            products: string[];
+            /** Revision */
+            revision: number;
+            /** Models */
+            models: string[];
+            /**
+             * Rate
+             * @description Parts a second.
+             */
+            rate: number;
+            /**
+             * Backlog
+             * @description Verdicts that are not yet stored.
+             */
+            backlog: number;
+            /** Problem */
+            problem: string;
+            /** Outputs */
+            outputs: components["schemas"]["LiveOutput"][];
+        };
         /**
          * Logarithmic grey
          * @description Lifts dark tones by s = c log(1 + k r). White stays white.
@@ -4297,9 +4781,82 @@ export interface components {
              */
             strength?: number;
         };
+        /** LoggedPart */
+        LoggedPart: {
+            /** Id */
+            id: number;
+            /**
+             * Key
+             * Format: uuid
+             */
+            key: string;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /**
+             * Part
+             * @description The part's own id.
+             */
+            part: string;
+            /** Lot */
+            lot: string;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "pass" | "fail" | "error";
+            /** Reasons */
+            reasons: components["schemas"]["Reason"][];
+            /**
+             * Product
+             * @description The station whose settings judged the part, by its name at the time.
+             */
+            product: string;
+            /**
+             * Revision
+             * @description Of that station.
+             */
+            revision: number;
+            /** Models */
+            models: string[];
+            dispute: components["schemas"]["Dispute"] | null;
+        };
+        /** LoggedParts */
+        LoggedParts: {
+            /** Next */
+            next: string | null;
+            /** Previous */
+            previous: string | null;
+            /** Results */
+            results: components["schemas"]["LoggedPart"][];
+        };
         LoginRequest: {
             name: string;
             password: string;
+        };
+        /** LotYield */
+        LotYield: {
+            /** Passed */
+            passed: number;
+            /** Failed */
+            failed: number;
+            /** Errors */
+            errors: number;
+            /** Lot */
+            lot: string;
+            /**
+             * First
+             * Format: date-time
+             * @description The start of the quarter of an hour with its first part.
+             */
+            first: string;
+            /**
+             * Last
+             * Format: date-time
+             */
+            last: string;
         };
         /** MaskJson */
         MaskJson: {
@@ -4622,6 +5179,13 @@ export interface components {
             description?: string;
             defect?: boolean;
         };
+        NewDisputeRequest: {
+            /**
+             * @description For the labeller.
+             * @default
+             */
+            note?: string;
+        };
         NewExportRequest: {
             /**
              * @description * `flawline` - flawline
@@ -4756,6 +5320,16 @@ export interface components {
             boxes_only?: boolean;
             /** Upload */
             upload: number;
+        };
+        /** NewRetention */
+        NewRetentionRequest: {
+            /**
+             * Limits
+             * @description A verdict that is left out keeps its limits.
+             */
+            limits: {
+                [key: string]: components["schemas"]["RetentionLimits"];
+            };
         };
         /** NewRun */
         NewRun: {
@@ -5056,6 +5630,80 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Token"][];
         };
+        /** PartCounts */
+        PartCounts: {
+            /** Passed */
+            passed: number;
+            /** Failed */
+            failed: number;
+            /** Errors */
+            errors: number;
+        };
+        /** PartInFull */
+        PartInFull: {
+            /** Id */
+            id: number;
+            /**
+             * Key
+             * Format: uuid
+             */
+            key: string;
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /**
+             * Part
+             * @description The part's own id.
+             */
+            part: string;
+            /** Lot */
+            lot: string;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "pass" | "fail" | "error";
+            /** Reasons */
+            reasons: components["schemas"]["Reason"][];
+            /**
+             * Product
+             * @description The station whose settings judged the part, by its name at the time.
+             */
+            product: string;
+            /**
+             * Revision
+             * @description Of that station.
+             */
+            revision: number;
+            /** Models */
+            models: string[];
+            dispute: components["schemas"]["Dispute"] | null;
+            /** Station */
+            station: number;
+            /** Sequence */
+            sequence: number;
+            /** Milliseconds */
+            milliseconds: number;
+            /** Views */
+            views: components["schemas"]["ViewResult"][];
+            /**
+             * Pictured
+             * @description The places in `views` whose image file is still kept.
+             */
+            pictured: number[];
+            /**
+             * Product Id
+             * @description The id of that station; null if it has been deleted.
+             */
+            product_id: number | null;
+            /**
+             * Model Ids
+             * @description In the order of `models`; null for one that is not registered.
+             */
+            model_ids: (number | null)[];
+        };
         PasswordChangeRequest: {
             current: string;
             new: string;
@@ -5274,6 +5922,9 @@ export interface components {
             /** Cause */
             cause: string;
         };
+        ProductChoiceRequest: {
+            product: string;
+        };
         Production: {
             /** @description Of the model in production. A rollback undoes it. */
             promotion: components["schemas"]["StageChange"] | null;
@@ -5466,6 +6117,51 @@ export interface components {
              */
             class_folders: components["schemas"]["ClassFolder"][];
         };
+        /**
+         * Reason
+         * @description Why a part did not pass.
+         */
+        Reason: {
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "fail" | "error";
+            /** Code */
+            code: ("any" | "count" | "largest-area" | "total-area" | "length" | "deviation" | "std" | "diameter") | ("unreadable" | "blank" | "roi" | "no-part" | "name" | "missing-view" | "repeated-view" | "timeout" | "exception");
+            /**
+             * Text
+             * @description A whole sentence.
+             */
+            text: string;
+            /**
+             * View
+             * @default
+             */
+            view: string;
+            /**
+             * Defects
+             * @description The classes to blame, for a Pareto chart.
+             * @default []
+             */
+            defects: string[];
+            /**
+             * Value
+             * @default null
+             */
+            value: number | null;
+            /**
+             * Limit
+             * @default null
+             */
+            limit: number | null;
+            /**
+             * Unit
+             * @default
+             * @enum {string}
+             */
+            unit: "" | "px" | "px²" | "mm" | "mm²";
+        };
         /** RecipeEntry */
         RecipeEntry: {
             /** Name */
@@ -5517,6 +6213,23 @@ export interface components {
         };
         ResolutionRequest: {
             resolved: boolean;
+        };
+        /** RetentionLimits */
+        RetentionLimits: {
+            /** Record Days */
+            record_days: number;
+            /** Record Megabytes */
+            record_megabytes: number;
+            /**
+             * Picture Days
+             * @description 0 keeps no pictures.
+             */
+            picture_days: number;
+            /**
+             * Picture Megabytes
+             * @description 0 keeps no pictures.
+             */
+            picture_megabytes: number;
         };
         Revision: {
             readonly number: number;
@@ -5589,6 +6302,43 @@ export interface components {
              * @default 1
              */
             chance?: number;
+        };
+        /**
+         * Roundness
+         * @description The circle that fits the outline best, and how far the outline strays from it. All in pixels.
+         */
+        Roundness: {
+            /** Center */
+            center: [
+                number,
+                number
+            ];
+            /** Radius */
+            radius: number;
+            /** Std */
+            std: number;
+            /** Deviation */
+            deviation: number;
+            /** Max Std */
+            max_std: number;
+            /** Max Deviation */
+            max_deviation: number;
+            /**
+             * Worst
+             * @description The point of the largest deviation.
+             */
+            worst: [
+                number,
+                number
+            ];
+            /**
+             * Strays
+             * @description The stretches of outline beyond `max_deviation`.
+             */
+            strays: [
+                number,
+                number
+            ][][];
         };
         /** RunCurves */
         RunCurves: {
@@ -5948,6 +6698,62 @@ export interface components {
             /** Results */
             results: components["schemas"]["Standing"][];
         };
+        /** StationGlance */
+        StationGlance: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * State
+             * @description `silent`: it was not stopped, and has not been heard for five seconds.
+             * @enum {string}
+             */
+            state: "never" | "running" | "stopped" | "silent";
+            today: components["schemas"]["PartCounts"];
+        };
+        /** StationGlances */
+        StationGlances: {
+            /** Stations */
+            stations: components["schemas"]["StationGlance"][];
+        };
+        /** StationNow */
+        StationNow: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * State
+             * @description `silent`: it was not stopped, and has not been heard for five seconds.
+             * @enum {string}
+             */
+            state: "never" | "running" | "stopped" | "silent";
+            today: components["schemas"]["PartCounts"];
+            /** @description The last report, however old. */
+            run: components["schemas"]["LiveRun"] | null;
+            /** @description The newest part, if the station is running and judged it in this run. */
+            current: components["schemas"]["LivePart"] | null;
+            /**
+             * Behind
+             * @description The station has judged newer parts than are stored, so there is no `current`.
+             */
+            behind: boolean;
+            /** Recent */
+            recent: components["schemas"]["LoggedPart"][];
+            /** @description Of the lot of the first in `recent`. */
+            lot: components["schemas"]["PartCounts"] | null;
+        };
+        /** StationRetention */
+        StationRetention: {
+            /** Kept */
+            kept: components["schemas"]["KeptParts"][];
+            /**
+             * Disk Short
+             * @description A disk is nearly full, so the station keeps no more than it already has.
+             */
+            disk_short: boolean;
+        };
         /** Statistics */
         Statistics: {
             unlabelled: components["schemas"]["BySplit"];
@@ -6297,6 +7103,72 @@ export interface components {
              */
             classes: components["schemas"]["VersionClass"][];
         };
+        /** ViewResult */
+        ViewResult: {
+            /** View */
+            view: string;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "pass" | "fail" | "error";
+            /**
+             * Reasons
+             * @default []
+             */
+            reasons: components["schemas"]["Reason"][];
+            /**
+             * File
+             * @default
+             */
+            file: string;
+            /**
+             * Size
+             * @description None if the image could not be read.
+             * @default null
+             */
+            size: [
+                number,
+                number
+            ] | null;
+            /**
+             * Roi
+             * @description x0, y0, x1, y1.
+             * @default null
+             */
+            roi: [
+                number,
+                number,
+                number,
+                number
+            ] | null;
+            /** @default null */
+            roundness: components["schemas"]["Roundness"] | null;
+            /**
+             * Findings
+             * @description At most 200, those that reject first.
+             * @default []
+             */
+            findings: components["schemas"]["Finding"][];
+            /**
+             * Counts
+             * @description Of all findings, by class.
+             * @default {}
+             */
+            counts: {
+                [key: string]: number;
+            };
+            /**
+             * Models
+             * @default []
+             */
+            models: string[];
+            /**
+             * Milliseconds
+             * @default 0
+             */
+            milliseconds: number;
+        };
         /** WeakestClass */
         WeakestClass: {
             /** Name */
@@ -6338,6 +7210,41 @@ export interface components {
             /** @description Those who may label. */
             people: components["schemas"]["PersonLoad"][];
             pool: number;
+        };
+        /** YieldFigures */
+        YieldFigures: {
+            total: components["schemas"]["PartCounts"];
+            /**
+             * Step
+             * @enum {string}
+             */
+            step: "quarter" | "hour" | "day";
+            /** Points */
+            points: components["schemas"]["YieldPoint"][];
+            /**
+             * Lots
+             * @description The latest 200, each with its parts in the period.
+             */
+            lots: components["schemas"]["LotYield"][];
+            /**
+             * Defects
+             * @description The most frequent first.
+             */
+            defects: components["schemas"]["DefectCount"][];
+        };
+        /** YieldPoint */
+        YieldPoint: {
+            /** Passed */
+            passed: number;
+            /** Failed */
+            failed: number;
+            /** Errors */
+            errors: number;
+            /**
+             * Start
+             * Format: date-time
+             */
+            start: string;
         };
     };
     responses: never;
@@ -7674,6 +8581,101 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Standings"];
+                };
+            };
+        };
+    };
+    parts_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PartInFull"];
+                };
+            };
+        };
+    };
+    parts_dispute_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewDisputeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dispute"];
+                };
+            };
+        };
+    };
+    parts_views_file_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                place: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    parts_views_picture_retrieve: {
+        parameters: {
+            query?: {
+                /** @description Without the overlay. */
+                plain?: boolean;
+                /** @description The longer one. */
+                side?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+                place: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
                 };
             };
         };
@@ -9477,6 +10479,30 @@ export interface operations {
             };
         };
     };
+    projects_watch_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A time zone, such as Asia/Shanghai. */
+                zone?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StationGlances"];
+                };
+            };
+        };
+    };
     projects_work_retrieve: {
         parameters: {
             query?: never;
@@ -9770,6 +10796,205 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    stations_live_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A time zone, such as Asia/Shanghai. */
+                zone?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StationNow"];
+                };
+            };
+        };
+    };
+    stations_parts_retrieve: {
+        parameters: {
+            query?: {
+                /** @description One that rejected the part. */
+                class?: string;
+                cursor?: string;
+                /** @description Only disputed parts. */
+                disputed?: boolean;
+                limit?: number;
+                lot?: string;
+                /** @description A whole id, or a piece in any case with * before or after it. */
+                part?: string;
+                since?: string;
+                /** @description Not included. */
+                until?: string;
+                /**
+                 * @description * `pass` - pass
+                 *     * `fail` - fail
+                 *     * `error` - error
+                 */
+                verdict?: "pass" | "fail" | "error";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoggedParts"];
+                };
+            };
+        };
+    };
+    stations_parts_csv_retrieve: {
+        parameters: {
+            query?: {
+                /** @description One that rejected the part. */
+                class?: string;
+                /** @description Only disputed parts. */
+                disputed?: boolean;
+                lot?: string;
+                /** @description A whole id, or a piece in any case with * before or after it. */
+                part?: string;
+                since?: string;
+                /** @description Not included. */
+                until?: string;
+                /**
+                 * @description * `pass` - pass
+                 *     * `fail` - fail
+                 *     * `error` - error
+                 */
+                verdict?: "pass" | "fail" | "error";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+        };
+    };
+    stations_product_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProductChoiceRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    stations_retention_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StationRetention"];
+                };
+            };
+        };
+    };
+    stations_retention_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRetentionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StationRetention"];
+                };
+            };
+        };
+    };
+    stations_yield_retrieve: {
+        parameters: {
+            query?: {
+                /** @description Up to today. */
+                days?: number;
+                lot?: string;
+                /** @description A time zone, such as Asia/Shanghai. */
+                zone?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["YieldFigures"];
                 };
             };
         };

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.apps import AppConfig
+from django.core.cache import cache
+from django.utils.module_loading import import_string
+
+from flawline.platform.signals import swept
+
+PRUNE_SECONDS = 30
+
+
+def _prune(**kwargs: Any) -> None:
+    if cache.add("parts-pruned", True, PRUNE_SECONDS):
+        import_string("flawline.inference.watch.retention.prune_all")()
+
+
+class InferenceConfig(AppConfig):
+    name = "flawline.inference"
+
+    def ready(self) -> None:
+        swept.connect(_prune)

@@ -1,0 +1,1 @@
+"""What running stations leave behind: their verdicts, figures and live status."""
