@@ -80,7 +80,10 @@ def _pairs(
     needed = np.where(through, 0, _AGREEMENT * np.minimum(one[3] - one[1], other[3] - other[1]))
     fitting = np.flatnonzero((along >= _AGREEMENT) & (shared > needed))
     across = _iou(_courses(one[:, fitting], start, stop), _courses(other[:, fitting], start, stop)).max(axis=0)
-    ranked = fitting[np.argsort(-along[fitting] * across * strength[rows[fitting], columns[fitting]], kind="stable")]
+    rows, columns = rows[fitting], columns[fitting]
+    fit = along[fitting] * across * strength[rows, columns]
+    # Pairs without rivals come first: between parallel scratches, a wrong pair can fit as well as a right one.
+    ranked = np.argsort(-fit / np.bincount(rows, fit)[rows] * fit / np.bincount(columns, fit)[columns], kind="stable")
     taken: set[int] = set()
     for pair in zip(before[rows[ranked]].tolist(), after[columns[ranked]].tolist(), strict=True):
         if taken.isdisjoint(pair):

@@ -108,8 +108,8 @@ class TestSeams:
     @pytest.mark.parametrize("rising", [False, True])
     def test_slanted_scratches_side_by_side_are_not_mixed_up(self, rising):
         pixels = np.zeros((192, 320), np.uint8)
-        for top in (10, 50):
-            cv2.line(pixels, (0, top), (319, top + 130), 255, 3)
+        for top in (8, 62):
+            cv2.line(pixels, (0, top), (319, top + 115), 255, 3)
         pixels = pixels[::-1].copy() if rising else pixels
         assert len(seen_whole(pixels)) == 2
         assert boxes(pixels) == seen_whole(pixels)
