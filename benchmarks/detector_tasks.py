@@ -10,9 +10,6 @@ from pathlib import Path
 from statistics import median
 from xml.sax.saxutils import escape
 
-from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
-
 Finding = tuple[str, str, list[float], float]  # file name, class, (x0, y0, x1, y1), score
 
 
@@ -71,7 +68,9 @@ class DetectionTask:
         return folder / "data.yaml"
 
     def score(self, findings: list[Finding], split: str) -> dict[str, float]:
-        """By pycocotools."""
+        from pycocotools.coco import COCO  # not at the top, since `benchmarks.nets` runs without it
+        from pycocotools.cocoeval import COCOeval
+
         ids = {name: number for number, name in self._classes.items()}
         results = [
             {"image_id": self._images[name]["id"], "category_id": ids[label], "bbox": [x, y, right - x, bottom - y]}

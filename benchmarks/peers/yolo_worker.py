@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+import time
 from pathlib import Path
 from unittest.mock import patch
 
@@ -58,6 +59,21 @@ def load_onnx(weights, size, file, **settings):
     Timed.model, Timed.settings = load(path), {"imgsz": size, "device": "cpu", "verbose": False}
     with patch.object(onnxruntime, "InferenceSession", return_value=Timed.session):  # it has no setting for threads
         Timed.model.predict(file, **Timed.settings)
+
+
+def time_training(steps, **settings):
+    """The time at the end of each step. The model stays, for `time_files`."""
+    model, ends = load(ARCHITECTURE), []
+
+    def note(trainer):
+        trainer.loss.item()  # waits for the GPU
+        ends.append(time.perf_counter())
+        trainer.stop = len(ends) >= steps
+
+    model.add_callback("on_train_batch_end", note)
+    model.train(pretrained=False, plots=False, val=False, project=str(Path.cwd() / "runs"), **settings)
+    Timed.model, Timed.settings = model, {"imgsz": settings["imgsz"], "device": settings["device"], "verbose": False}
+    return ends
 
 
 def time_files(files):
