@@ -7,13 +7,14 @@ a folder with the backbone's `NAME.safetensors`. Beside torch, torchvision, timm
 imports psutil, pydantic, PyWavelets, Shapely and tensorboardX.
 
 All train on the same squares at the same batch size, each with its own loading and augmentation. The boxes are
-random, so this says nothing of accuracy. Validation and the first quarter of the steps are not timed.
+random, so this says nothing of accuracy. Validation, saving and the first quarter of the steps are not timed.
 """
 
 import argparse
 import json
 import os
 import tempfile
+import time
 from contextlib import closing
 from itertools import cycle, islice, pairwise
 from pathlib import Path
@@ -34,7 +35,7 @@ from flawline.vision.samples import ClassSpec, Labels, Sample
 from flawline.vision.shapes import Shape
 
 CLASS, FLOOR = "defect", 0.25
-_MOST_IMAGES, _VAL_IMAGES, _BOXES = 4096, 2, 3
+_MOST_IMAGES, _VAL_IMAGES, _BOXES = 800, 2, 3
 _WARM_UP = 5  # predictions
 
 
@@ -78,13 +79,14 @@ class Squares:
 
 
 class Clock:
-    """A monitor that keeps the step and the time of each point of the loss, and None for each validation."""
+    """A monitor that keeps steps with their times. None stands for a pause, such as a validation."""
 
     def __init__(self) -> None:
         self.points: list[tuple[int, float] | None] = []
 
     def point(self, step, epoch, seconds, values) -> None:
-        self.points.append((step, seconds) if "loss" in values else None)
+        now = step, time.perf_counter()
+        self.points += [now] if "loss" in values else [None, now]
 
     def _ignore(self, *_) -> None:
         pass
@@ -115,8 +117,8 @@ def run_yolo(squares, files, options):
     settings = {"device": "cuda", "amp": "bf16"} if gpu else {"device": "cpu", "amp": False}
     settings |= {"imgsz": options.size, "batch": options.batch, "cache": "ram"}
     with closing(yolo.Yolo(options.ultralytics, squares.scratch, torch.get_num_threads())) as peer:
-        ends = peer.call("time_training", data=data, steps=options.steps, **settings)
-        return list(enumerate(ends, 1)), peer.call("time_files", files=files), f"PyTorch, {settings['device']}"
+        points = peer.call("time_training", data=data, steps=options.steps, **settings)
+        return points, peer.call("time_files", files=files), f"PyTorch, {settings['device']}"
 
 
 def steps_a_second(points: list, steps: int) -> float:

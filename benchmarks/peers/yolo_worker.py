@@ -62,18 +62,21 @@ def load_onnx(weights, size, file, **settings):
 
 
 def time_training(steps, **settings):
-    """The time at the end of each step. The model stays, for `time_files`."""
-    model, ends = load(ARCHITECTURE), []
+    """Steps with their times, and None for each pause between epochs. The model stays, for `time_files`."""
+    model, points, done = load(ARCHITECTURE), [], 0
 
     def note(trainer):
+        nonlocal done
         trainer.loss.item()  # waits for the GPU
-        ends.append(time.perf_counter())
-        trainer.stop = len(ends) >= steps
+        done += 1
+        points.append((done, time.perf_counter()))
+        trainer.stop = done >= steps
 
+    model.add_callback("on_train_epoch_start", lambda _: points.extend((None, (done, time.perf_counter()))))
     model.add_callback("on_train_batch_end", note)
     model.train(pretrained=False, plots=False, val=False, project=str(Path.cwd() / "runs"), **settings)
     Timed.model, Timed.settings = model, {"imgsz": settings["imgsz"], "device": settings["device"], "verbose": False}
-    return ends
+    return points
 
 
 def time_files(files):
