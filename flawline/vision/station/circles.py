@@ -16,10 +16,8 @@ CUT = "the part is cut by the frame"
 _LEAST_RADIUS = 9  # in the reduced image
 _AROUND = np.exp(2j * np.pi * np.arange(64) / 64)
 _LONGEST_CHAINS = 12
-# Where along a chain of edge pixels the three points of each trial circle lie.
-_TRIPLES = (
-    np.linspace(0, 1, 16, endpoint=False)[:, None] + np.outer(np.tile((0.3, 0.17, 0.11, 0.06), 4), range(3))
-) % 1
+_PAIRS = np.random.default_rng(0).random((2, 6000))  # of edge pixels; the same for every image
+_MOST_TRIALS = 200
 
 
 class NoPartError(UserError):
@@ -83,6 +81,16 @@ class _Edges:
         x, y = points.real, points.imag
         return (x >= margin) & (y >= margin) & (x <= width - 1 - margin) & (y <= height - 1 - margin)
 
+    def trial_circles(self) -> tuple[Array, Array]:
+        """Centres and radii: where the normals of two edge pixels cross, equally far from both."""
+        pairs = (_PAIRS * len(self.points)).astype(np.intp)
+        (a, b), (from_a, from_b) = self.points[pairs], self._normals[pairs]
+        sine = (from_a.conj() * from_b).imag
+        to_a, to_b = ((b - a).conj() * np.stack((from_b, from_a))).imag / np.where(sine, sine, 1)
+        fitting = (np.abs(sine) > 0.6) & (np.abs(to_a - to_b) < 1 + 0.03 * np.abs(to_a))
+        kept = np.flatnonzero(fitting & (np.abs(to_a) >= _LEAST_RADIUS - 1))[:_MOST_TRIALS]
+        return (a + to_a * from_a)[kept], np.abs(to_a + to_b)[kept] / 2
+
     def near(self, rims: Array) -> tuple[Array, Array]:
         """For points around circles, the nearest edge pixel and its distance: infinite unless it runs along the rim."""
         height, width = self.bitmap.shape
@@ -101,17 +109,16 @@ def find_part(grey: Array) -> Oval | Array | None:
     chains = _chains(edges.bitmap)
     if not chains:
         return None
-    centres, radii = _trial_circles(chains)
-    oval = _outermost(edges, centres, radii)
+    oval = _outermost(edges, *edges.trial_circles())
     if oval is None:
         return _other_outline(edges, chains[0])
     # An outline that is faint, in pieces or mostly beyond the frame has no long chain, but shares a bore's centre.
     wider = np.arange(oval.radius * 1.1 + 2, math.hypot(*grey.shape) / 2 + oval.radius)
     rims = oval.centre + wider[:, None] * _AROUND
     seen, hits = edges.inside(rims, 2).sum(axis=1), (edges.near(rims)[1] < 1.5).sum(axis=1)
-    if (found := (seen >= 8) & (hits >= 0.75 * seen)).any():
-        if (oval := _outermost(edges, np.full(found.sum(), oval.centre), wider[found])) is None:
-            raise NoPartError(CUT)
+    wider = wider[(seen >= 8) & (hits >= 0.75 * seen)]
+    if len(wider) and not (oval := _outermost(edges, np.full(len(wider), oval.centre), wider)):
+        raise NoPartError(CUT)
     return oval if (outer := _enclosing_chain(edges, oval)) is None else _other_outline(edges, outer)
 
 
@@ -130,14 +137,6 @@ def _span(chain: Array) -> float:
 
 def _points(chain: Array) -> Array:
     return chain[:, 0, 0] + 1j * chain[:, 0, 1] - (0.5 + 0.5j)  # the bridging moved them
-
-
-def _trial_circles(chains: list[Array]) -> tuple[Array, Array]:
-    a, b, c = np.concatenate([_points(chain)[(_TRIPLES * len(chain)).astype(np.intp)] for chain in chains]).T
-    b, c = b - a, c - a
-    twice_area = (b.conj() * c).imag
-    offsets = 1j * (np.abs(c) ** 2 * b - np.abs(b) ** 2 * c) / (2 * np.where(twice_area, twice_area, 1e-9))
-    return a + offsets, np.abs(offsets)
 
 
 def _outermost(edges: _Edges, centres: Array, radii: Array) -> Oval | None:
@@ -161,19 +160,24 @@ def _outermost(edges: _Edges, centres: Array, radii: Array) -> Oval | None:
 
 
 def _enclosing_chain(edges: _Edges, oval: Oval) -> Array | None:
-    """A clear edge that bends around the circle, which is then only a bore or a ring on the part."""
+    """An edge that bends around the circle, which is then only a bore or a ring. A faint one must close."""
     offsets = edges.points - oval.centre
     beyond = np.abs(offsets) - oval.radii(np.exp(1j * np.angle(offsets)))
-    rim = edges.strength[np.abs(beyond) <= max(2, np.abs(beyond).min())]
-    outside = edges.points[(beyond > 2 + 0.03 * oval.radius) & (edges.strength > 0.12 * middle(rim))]
-    bitmap = np.zeros_like(edges.bitmap)
-    bitmap[outside.imag.astype(np.intp), outside.real.astype(np.intp)] = 255
-    for chain in _chains(bitmap):
-        offsets = _points(chain) - oval.centre
-        turn = len(np.unique(np.floor(np.angle(offsets) * 18 / np.pi))) / 36
-        is_shadow = turn < 0.75 and np.abs(offsets).max() < 1.3 * oval.radius
-        if turn > 0.3 and _span(chain) > 1.5 * oval.radius**2 and not is_shadow:
-            return chain
+    rim = middle(edges.strength[np.abs(beyond) <= max(2, np.abs(beyond).min())])
+    for least_strength, least_turn in ((0.12 * rim, 0.3), (0, 0.9)):
+        outside = edges.points[(beyond > 2 + 0.03 * oval.radius) & (edges.strength > least_strength)]
+        if len(outside) < oval.radius:
+            continue
+        bitmap = np.zeros_like(edges.bitmap)
+        bitmap[outside.imag.astype(np.intp), outside.real.astype(np.intp)] = 255
+        for chain in _chains(bitmap):
+            points = _points(chain)
+            turn = len(np.unique(np.floor(np.angle(points - oval.centre) * 18 / np.pi))) / 36
+            # A shadow lies to one side, and the rim beside a chamfer is found when the outline is traced.
+            is_close = np.abs(points - oval.centre).max() < (1.3 if turn < 0.75 else 1.1) * oval.radius + 1
+            is_texture = not least_strength and not edges.inside(points, 1).all()
+            if turn > least_turn and _span(chain) > 1.5 * oval.radius**2 and not (is_close or is_texture):
+                return chain
     return None
 
 

@@ -10,8 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from flawline.vision.station.circles import Array, NoPartError, Oval, middle
 
 _MOST_RAYS = 16_000
-_SMOOTHINGS = (0.8, 1.15, 1.6, 2.2, 3, 4.2, 6, 8.5)  # in pixels; the least that overcomes the noise is used
-_JITTER, _MOST_JITTER = 0.17, 0.4  # pixels by which noise may move the outline: the aim, and the limit
+_SMOOTHINGS = (0.8, 1.15, 1.6, 2.2, 3, 4.2, 6)  # in pixels
+_JITTER, _MOST_JITTER = 0.18, 0.5  # pixels by which noise may move the outline: the aim, and the limit
 _CLEAR = 11  # times the noise; noise then never halves the edge
 _ROUNDING = 0.3  # the noise of whole grey levels
 
@@ -27,6 +27,12 @@ class _Edge(NamedTuple):
     strength: Array  # of each ray's neighbourhood
     noise: float
     jitter: float
+    smoothing: float
+
+    @property
+    def doubt(self) -> float:
+        """Above 1, noise could pass for a chip where the edge is faintest."""
+        return max(self.jitter / _JITTER, (_CLEAR * self.noise / middle(self.strength, 0.1)) ** 2)
 
 
 def reach_of(radius: float) -> int:
@@ -42,10 +48,12 @@ def trace_outline(grey: Array, guide: Oval) -> Outline:
         np.outer(np.float32(part(directions)), steps) + np.float32(part(rim))[:, None] for part in (np.real, np.imag)
     )
     band = cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    for smoothing in (each for each in _SMOOTHINGS if each <= max(2.2, guide.radius / 10)):
-        edge = _edge(band, smoothing)
-        if edge.jitter <= _JITTER and middle(edge.strength, 0.1) >= _CLEAR * edge.noise:
+    edge = _edge(band, _SMOOTHINGS[0])
+    for smoothing in _SMOOTHINGS[1:]:
+        if edge.doubt <= 1 or smoothing > max(3, guide.radius / 10):
             break
+        # Smoothing quells noise, but also flattens a small chip.
+        edge = min(edge, _edge(band, smoothing), key=lambda each: each.doubt * math.hypot(1, each.smoothing / 4))
     if edge.jitter > _MOST_JITTER or middle(edge.strength) < _CLEAR / 2 * edge.noise:
         raise NoPartError("the part's edge is too faint or too blurred to measure")
     return Outline(rim + (_ridge(edge) - reach) * directions, edge.jitter)
@@ -67,12 +75,12 @@ def _edge(band: Array, smoothing: float) -> _Edge:
     # A shadow or a highlight can turn the edge over for a stretch.
     turned = (strength < 0.25 * middle(strength)) & (opposite > 2 * strength)
     slopes[turned] *= -1
-    strength = np.where(turned, opposite, strength)
+    top = max(abs(usual[place]), 1e-9)
+    strength = np.where(turned, opposite, strength).clip(0.3 * top)
     # Noise tilts the ridge, which moves its top by the tilt over its curvature.
     tilt = max(_spread(np.diff(scatter)), 0.25 * _ROUNDING / smoothing**3)
-    top = np.abs(usual[place])
     curvature = (2 - (usual[place - 1] + usual[place + 1]) / (usual[place] or 1)) * min(top, middle(strength, 0.1))
-    return _Edge(slopes, place, np.maximum(strength, 0.2 * top), noise, float(tilt / max(curvature, 1e-9)))
+    return _Edge(slopes, place, strength, noise, float(tilt / max(curvature, 1e-9)), smoothing)
 
 
 def _spread(values: Array) -> float:
@@ -84,7 +92,7 @@ def _outermost_peak(profile: Array, noise: float) -> int:
     """A chamfer or a ring just inside the rim may well be the stronger edge."""
     inner = profile[1:-1]
     ground = middle(profile, 0.2)
-    least = ground + max(0.15 * (inner.max() - ground), 2 * noise)
+    least = ground + max(0.15 * (inner.max() - ground), 0.7 * noise)
     peaks = np.flatnonzero((inner >= profile[:-2]) & (inner > profile[2:]) & (inner >= least))
     return 1 + int(peaks[-1] if len(peaks) else inner.argmax())
 
@@ -102,7 +110,7 @@ def _ridge(edge: _Edge) -> Array:
     before, slopes, after = edge.slopes[:, :-2], edge.slopes[:, 1:-1], edge.slopes[:, 2:]
     distance = np.abs(np.arange(1, slopes.shape[1] + 1, dtype=np.float32) - edge.place)
     strength = edge.strength[:, None]
-    visible = (slopes >= before) & (slopes > after) & (slopes > np.maximum(0.2 * strength, 3 * edge.noise))
+    visible = (slopes >= before) & (slopes > after) & (slopes > np.maximum(0.35 * strength, 3 * edge.noise))
     merit = visible * (2 * len(distance) - distance + (slopes > 0.5 * strength) * np.float32(2 * len(distance)))
     rays, best = np.arange(len(slopes)), merit.argmax(axis=1)
     left, top, right = before[rays, best], slopes[rays, best], after[rays, best]

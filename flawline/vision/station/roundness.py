@@ -24,8 +24,8 @@ def measure_roundness(
     circle = fit_oval(points, swelling=False)
     deviations = np.abs(points - circle.centre) - circle.radius
     # A pixel's steps, or noise, must not reject a perfect part; 0.4 is the published limit at a radius of 160.
-    max_deviation = max_deviation or max(1.0, 0.003 * circle.radius, 5.5 * jitter)
-    max_std = max_std or max(0.4, 0.0015 * circle.radius, 2 * jitter)
+    max_deviation = max_deviation or max(1.0, 0.002 * circle.radius, 5.5 * jitter)
+    max_std = max_std or max(0.4, 0.001 * circle.radius, 2 * jitter)
     shift = complex(*origin) + 0.5 + 0.5j  # from pixel centres to pixel edges
     return Roundness(
         center=_pair(circle.centre + shift),
@@ -66,10 +66,11 @@ def _clearest_grey(small: Pixels) -> Callable[[Pixels], Array]:
 
 
 def _traced(pixels: Pixels, to_grey: Callable[[Pixels], Array], guide: Oval) -> Outline:
-    height, width = pixels.shape[:2]
+    _check_whole(pixels, guide, slack=0.02 * guide.radius + 1)
     extent = guide.radius + abs(guide.swell) + 2 * reach_of(guide.radius)
     x0, y0 = max(0, int(guide.centre.real - extent)), max(0, int(guide.centre.imag - extent))
     grey = to_grey(pixels[y0 : int(guide.centre.imag + extent) + 1, x0 : int(guide.centre.real + extent) + 1])
+    grey = cv2.medianBlur(grey, 3)  # against hot and dead pixels
     corner = complex(x0, y0)
     guide = Oval(guide.centre - corner, guide.radius, guide.swell)
     for _ in range(3):
@@ -77,11 +78,16 @@ def _traced(pixels: Pixels, to_grey: Callable[[Pixels], Array], guide: Oval) -> 
         guide, before = fit_oval(outline.points), guide
         if abs(guide.centre - before.centre) + abs(guide.swell - before.swell) < 0.4:
             break
-    directions = np.exp(1j * np.radians(np.arange(0, 360, 5)))
-    rim = corner + guide.centre + guide.radii(directions) * directions
-    if min(rim.real.min(), rim.imag.min(), width - 1 - rim.real.max(), height - 1 - rim.imag.max()) < 0:
-        raise NoPartError(CUT)
+    _check_whole(pixels, Oval(guide.centre + corner, guide.radius, guide.swell), slack=0)
     return outline._replace(points=outline.points + corner)
+
+
+def _check_whole(pixels: Pixels, guide: Oval, slack: float) -> None:
+    height, width = pixels.shape[:2]
+    directions = np.exp(1j * np.radians(np.arange(0, 360, 5)))
+    rim = guide.centre + guide.radii(directions) * directions
+    if min(rim.real.min(), rim.imag.min(), width - 1 - rim.real.max(), height - 1 - rim.imag.max()) < -slack:
+        raise NoPartError(CUT)
 
 
 def _strays(points: Array, beyond: Array) -> list[list[tuple[float, float]]]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 Outcome = Literal["pass", "fail", "error"]
 FailCode = Literal["any", "count", "largest-area", "total-area", "length", "deviation", "std", "diameter"]
 ErrorCode = Literal[
-    "unreadable", "blank", "roi", "no-part", "name", "missing-view", "repeated-view", "timeout", "exception"
+    "unreadable", "blank", "roi", "no-part", "name", "missing-view", "repeated-view", "timeout", "product", "exception"
 ]
 OUT_OF_ROUND, WRONG_SIZE = "out of round", "wrong diameter"  # what roundness calls its defects
 MAX_FINDINGS = 200  # listed for one view; rules and `counts` see them all
