@@ -37,12 +37,12 @@ class Flawline:
         card.model_copy(update={"input": card.input.model_copy(update={"scale": size / side})}).write(scratch)
         shutil.copy(model / ONNX_FILE, scratch)
         cv2.setNumThreads(threads)
-        self.predictor = Predictor(scratch, threads)
+        self.predictor = Predictor(scratch, threads, gpu=False)
         self.input = {INPUT: np.random.default_rng(0).random((1, card.input.channels, size, size), np.float32)}
 
     def call(self, work: str, files: list[Path]) -> list[tuple[float, float]]:
         if work == "time_files":
-            return timed(lambda file: self.predictor.predict(read_image(file)), files)
+            return timed(lambda file: self.predictor.predict(read_image(file, self.predictor.takes_grey)), files)
         return timed(lambda _: self.predictor._session.run(None, self.input), files)
 
 

@@ -101,7 +101,7 @@ def run_flawline(squares, files, options):
     settings = get_recipe("fast-detector").parse(given)
     fast_detector.fit(Task([ClassSpec(CLASS)], *splits, settings, model, squares.scratch, clock))
     predictor = Predictor(model)
-    times = timed(lambda file: predictor.predict(decode(file.read_bytes()), FLOOR), files)
+    times = timed(lambda file: predictor.predict(decode(file.read_bytes(), grey=predictor.takes_grey), FLOOR), files)
     return clock.points, times, f"ONNX Runtime, {predictor.device}"
 
 

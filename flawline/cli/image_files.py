@@ -32,9 +32,9 @@ def image_files(paths: Iterable[Path]) -> dict[str, Path]:
     return by_name if len(by_name) == len(found) else {path.as_posix(): path for _, path in found}
 
 
-def read_image(path: Path) -> Pixels:
+def read_image(path: Path, grey: bool = False) -> Pixels:
     try:
-        return decode(path.read_bytes())
+        return decode(path.read_bytes(), grey=grey)
     except (ImageError, OSError) as error:
         raise UserError(f"{path}: {error}") from None
 

@@ -51,7 +51,7 @@ def _predictions(model: str, files: dict[str, Path], min_score: float | None) ->
 
     def run(path: Path) -> dict[str, Any] | UserError:
         try:
-            pixels = read_image(path)
+            pixels = read_image(path, predictor.takes_grey)
         except UserError as error:
             return error
         try:

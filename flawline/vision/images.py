@@ -64,12 +64,12 @@ def probe(data: bytes, whole: bool = False) -> ImageInfo:
         return info
 
 
-def decode(data: bytes, at_least: Size | None = None) -> Pixels:
-    """Upright pixels. With `at_least`, a JPEG may come out reduced to no less than that size, which is faster."""
+def decode(data: bytes, at_least: Size | None = None, grey: bool = False) -> Pixels:
+    """Upright pixels. For speed, a JPEG may come out reduced to no less than `at_least`, or without colour."""
     with opened(data) as image:
+        if at_least or grey:
+            image.draft("L" if grey else None, at_least and (max(at_least),) * 2)
         info = _describe(image, data)
-        if at_least:
-            image.draft(None, (max(at_least),) * 2)
         pixels = _pixels(image, data, info)
     # The decoders turn a TIFF themselves.
     return pixels if info.format == "tiff" else upright(pixels, info.orientation)

@@ -1,8 +1,13 @@
 """Running a model folder. Evaluation, suggestions and the line all predict through this."""
 
+import logging
 import os
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime loads
 
@@ -19,28 +24,45 @@ from flawline.vision.samples import Labels
 INPUT = "input"
 OUTPUTS = {"detection": ["boxes", "scores"], "segmentation": ["boxes", "scores", "masks"], "classification": ["scores"]}
 _ONLY_FATAL_LOGS = 4
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_CUDA_OPTIONS = {
+    "cudnn_conv_algo_search": "HEURISTIC",  # the default tries every algorithm at each new image size
+    "use_tf32": "0",  # full precision, as when the thresholds were chosen
+}
+_log = logging.getLogger(__name__)
 
 
 class Predictor:
     """One loaded model. Threads may share it."""
 
-    device = "cpu"
-
-    def __init__(self, folder: Path, threads: int = 0) -> None:
-        """`threads` is how many cores one prediction may use; 0 is all."""
+    def __init__(self, folder: Path, threads: int = 0, gpu: bool = True) -> None:
+        """`threads` is how many cores one prediction may use; 0 is all. It runs on a GPU if it may and can."""
         self.card = read_card(folder)
         self._names = self.card.names
         self._thresholds = np.array([self.card.thresholds[name] for name in self._names])
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.log_severity_level = _ONLY_FATAL_LOGS
-        # Spinning threads would take the cores from decoding between two images.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # With nothing that reads colour before it is dropped, an image may be decoded straight to grey.
+        self.takes_grey = self.card.input.channels == 1 and not self.card.preprocessing
         path = existing_file(folder, ONNX_FILE)
+        if not (gpu and _CUDA in onnxruntime.get_available_providers() and self._start_on_gpu(path, threads)):
+            self._session = _load(path, threads, [_CPU])
+
+    @property
+    def device(self) -> str:
+        """Where the network runs: `cpu` or `cuda`."""
+        return "cuda" if _CUDA in self._session.get_providers() else "cpu"
+
+    def _start_on_gpu(self, path: Path, threads: int) -> bool:
+        """The first run loads the GPU's kernels, which takes seconds and shows whether the GPU works."""
+        _load_cuda_libraries()
         try:
-            self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors share no other base
-            raise ModelError(f"{ONNX_FILE} cannot be loaded: {_reason(error, path)}") from None
+            self._session = _load(path, threads, [(_CUDA, _CUDA_OPTIONS), _CPU])
+            self.check()
+        except ModelError as error:
+            _log.warning("The model runs on the CPU, since it failed on the GPU: %s", error)
+            return False
+        if self.device == "cpu":  # ONNX Runtime leaves out a provider whose libraries are missing
+            _log.warning("The model runs on the CPU, since ONNX Runtime could not load CUDA or cuDNN.")
+        return True
 
     def check(self) -> None:
         """Run on a blank image, which raises ModelError if the network does not fit `model.json`."""
@@ -85,5 +107,21 @@ class Predictor:
         return [output[0] for output in outputs]
 
 
-def _reason(error: Exception, path: Path) -> str:
-    return str(error).replace(str(path), ONNX_FILE)[:300]
+def _load(path: Path, threads: int, providers: list[Any]) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = _ONLY_FATAL_LOGS
+    # Spinning threads would take the cores from decoding between two images.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        # Its own fallback prints to standard output, where results go.
+        return onnxruntime.InferenceSession(path, options, providers=providers, enable_fallback=False)
+    except Exception as error:  # ONNX Runtime's errors share no other base
+        raise ModelError(f"{ONNX_FILE} cannot be loaded: {str(error).replace(str(path), ONNX_FILE):.300}") from None
+
+
+@cache
+def _load_cuda_libraries() -> None:
+    """Those that PyTorch installs will do, and this finds them without loading PyTorch."""
+    with redirect_stdout(sys.stderr):
+        onnxruntime.preload_dlls()

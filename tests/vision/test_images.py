@@ -128,3 +128,9 @@ def test_a_large_image_is_read_in_strips_to_the_same_pixels(monkeypatch, mode, f
     whole = decode(data)
     monkeypatch.setattr("flawline.vision.images.LARGE_PIXELS", 0)
     assert np.array_equal(decode(data), whole)
+
+
+def test_a_jpeg_decoded_without_colour_is_its_grey():
+    data = encoded(RGB // 4 + 96, "JPEG")
+    assert abs(decode(data, grey=True) - cv2.cvtColor(decode(data), cv2.COLOR_RGB2GRAY).astype(int)).max() <= 1
+    assert (decode(encoded(RGB), grey=True) == RGB).all()

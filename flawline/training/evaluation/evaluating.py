@@ -96,7 +96,7 @@ class Examiner:
 
         By the clock and on all cores, two like models differed tenfold when another job was training.
         """
-        predictor, predicting, whole = Predictor(local_folder(self.model), threads=1), 0.0, 0.0
+        predictor, predicting, whole = Predictor(local_folder(self.model), threads=1, gpu=False), 0.0, 0.0
         predictor.predict(decode(read_file(exam.items[0].digest)))  # warms up
         images, timed = cycle(exam.items), 0
         while whole < _TIMED_SECONDS or timed < _FEWEST_TIMED:
