@@ -23,7 +23,8 @@ class _Settings(BaseModel):
 class FolderIntake(_Settings):
     """A folder that the cameras write into."""
 
-    path: PathText = Field(min_length=1, description="On the computer that runs the station, with its subfolders.")
+    path: PathText = Field(min_length=1, description="On the computer that runs the station.")
+    subfolders: bool = Field(False, description="Watch them too. A file-name pattern with a / always does.")
     existing: bool = Field(False, description="At the first start, also inspect the images that are already there.")
     after: Literal["keep", "move", "delete"] = Field("keep", description="What becomes of an inspected file.")
     move_to: PathText = Field("", description="The folder that inspected files are moved to.")

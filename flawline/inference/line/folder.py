@@ -1,0 +1,226 @@
+"""Taking images from a watched folder: each one once, in the order of their arrival, and none before it is whole."""
+
+import logging
+import os
+import stat
+import threading
+import time
+import zlib
+from collections import OrderedDict, deque
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Literal
+
+from flawline.inference.line.engine import Arrival, Engine
+from flawline.inference.line.folder_events import Change
+from flawline.inference.line.folder_files import FolderFiles, Found, is_image, is_unchanged
+from flawline.inference.line.settings import FolderIntake
+from flawline.inference.line.spool import FileMark, Spool
+from flawline.vision.images import ImageError, probe
+
+MAX_FILE_BYTES = 512 * 2**20
+_TICK = 0.02
+_UNWRITTEN = bytes(1024)
+_SEARCH_SHARE, _IDLE_SEARCH_SHARE = 0.05, 0.002  # of one core, without and with the system's reports
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class _File:
+    product: int
+    arrived: float  # by the monotonic clock
+    state: Literal["open", "closed", "unknown"] = "unknown"
+    seen: FileMark | None = None  # at the last look
+    resting_since: float = 0
+    due: float = 0
+    searched: bool = False  # no report led to it
+
+
+class WatchedFolder:
+    name = "folder"
+
+    def __init__(self, settings: FolderIntake, spool: Spool, engine: Engine) -> None:
+        self._settings, self._spool, self._engine = settings, spool, engine
+        self._files = FolderFiles(settings, spool)
+        self._ready: OrderedDict[bytes, _File] = OrderedDict()
+        self._resting: dict[bytes, _File] = {}
+        self._taken: dict[bytes, FileMark] = {}  # handed over, and not yet in the spool
+        self._found: deque[list[Found]] = deque()
+        self._recorded: deque[list[FileMark]] = deque()
+        self._reported, self._fault, self._checked = False, "", 0.0
+        self._stopping, self._search_now = threading.Event(), threading.Event()
+        self._clearing = ThreadPoolExecutor(1, "clearing")
+        self._thread = threading.Thread(target=self._run, name="folder", daemon=True)
+
+    @property
+    def problem(self) -> str:
+        return self._fault or self._files.problem
+
+    def start(self, started: float) -> int:
+        """Gives the number of files that are passed over because they were there before the first start."""
+        old = self._files.pass_over_old(started)
+        self._engine.files_recorded = self._on_recorded
+        for name, status in self._search():
+            # These came while the station was stopped, and their verdicts must show their true age.
+            self._offer(name, status, age=max(0, time.time() - max(status.st_mtime, status.st_ctime)))
+        self._thread.start()
+        threading.Thread(target=self._keep_searching, name="searching", daemon=True).start()
+        return old
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._search_now.set()
+        if self._thread.is_alive():
+            self._thread.join(5)
+
+    def close(self) -> None:
+        self._clearing.shutdown()
+        self._files.events.close()
+
+    def _on_recorded(self, marks: list[FileMark]) -> None:
+        self._recorded.append(marks)
+        if leaving := [mark for mark in marks if mark.leaving]:
+            self._clearing.submit(self._files.clear_away, leaving)
+
+    def _search(self) -> list[Found]:
+        new, leaving = self._files.search()
+        if leaving:
+            self._clearing.submit(self._files.clear_away, leaving).result()
+        return new
+
+    def _keep_searching(self) -> None:
+        """The only source of files on a share, and a safety net elsewhere."""
+        ended, cost = time.monotonic(), 0.005
+        while not self._stopping.is_set():
+            pause = max(5, cost / _IDLE_SEARCH_SHARE) if self._reported else max(0.1, cost / _SEARCH_SHARE)
+            if not self._search_now.wait(min(pause, 0.5)) and time.monotonic() < ended + pause:
+                continue
+            self._search_now.clear()
+            before = time.thread_time()
+            try:
+                self._found.append([] if self._stopping.is_set() else self._search())
+                self._fault = ""
+            except Exception as error:
+                self._fault, self._reported = f"{self._files.folder} cannot be searched: {_cause(error)}.", False
+            ended, cost = time.monotonic(), time.thread_time() - before
+
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                self._step()
+            except Exception:  # the next search finds the file again
+                log.exception("A file of the watched folder could not be taken.")
+                self._search_now.set()
+                self._stopping.wait(1)
+
+    def _step(self) -> None:
+        room = bool(self._ready) and self._engine.wait_for_room(_TICK)
+        self._heed(self._files.events.read(0 if self._ready else _TICK))
+        while self._recorded:
+            for mark in self._recorded.popleft():
+                if (taken := self._taken.get(mark.name)) and taken[:3] == mark[:3]:
+                    del self._taken[mark.name]
+        while self._found:
+            for name, status in self._found.popleft():
+                self._offer(name, status)
+        if (now := time.monotonic()) > self._checked + _TICK:
+            self._checked = now
+            for name in [name for name, file in self._resting.items() if file.due <= now and file.state != "open"]:
+                self._ready[name] = self._resting.pop(name)
+        if self._ready and (room or self._engine.wait_for_room(0)):
+            self._look_at(*self._ready.popitem(last=False))
+        self._engine.behind_since = next(iter(self._ready.values())).arrived if self._ready else None
+
+    def _heed(self, changes: list[tuple[Change, bytes]]) -> None:
+        gone, now = [], time.monotonic()
+        for change, name in changes:
+            if change == "unknown":  # reports were lost
+                for each in self._resting.values():
+                    each.state = "unknown"
+                self._reported = False
+                self._search_now.set()
+            elif change == "folder" and self._files.enters(name):
+                for found in sorted(self._files.walk(name + b"/"), key=lambda found: found[1].st_mtime_ns):
+                    self._offer(*found)
+            elif change != "folder" and is_image(name):
+                file = self._ready.pop(name, None) or self._resting.pop(name, None)
+                if change == "gone":
+                    self._taken.pop(name, None)
+                    gone.append(name)
+                    continue
+                file = file or _File(self._engine.products.chosen, now)
+                file.arrived, file.searched, file.due = now, False, now + self._settings.settle
+                # A link is created and never closed.
+                file.state = "closed" if change == "closed" else "open" if change == "written" else "unknown"
+                (self._ready if change == "closed" else self._resting)[name] = file
+        if marks := [mark for name in gone for mark in self._spool.marks([name]).values()]:
+            self._spool.forget(marks)
+
+    def _offer(self, name: bytes, status: os.stat_result, age: float = 0) -> None:
+        if name not in self._ready and name not in self._resting and not is_unchanged(self._taken.get(name), status):
+            since, seen = time.monotonic() - age, FileMark(name, status.st_size, status.st_mtime_ns)
+            due = since + self._settings.settle
+            file = _File(self._engine.products.chosen, since, "unknown", seen, since, due, searched=True)
+            (self._ready if age >= self._settings.settle else self._resting)[name] = file
+
+    def _look_at(self, name: bytes, file: _File) -> None:
+        """Hand the file over, let it rest for another look, or drop it as one that is known."""
+        path, now, settings = self._files.root + name, time.monotonic(), self._settings
+        try:
+            status = os.stat(path)  # noqa: PTH116
+        except OSError:
+            return
+        known = self._taken.get(name) or self._spool.marks([name]).get(name)
+        if is_unchanged(known, status) or not stat.S_ISREG(status.st_mode):
+            return
+        if not is_unchanged(file.seen, status):
+            file.seen, file.resting_since = FileMark(name, status.st_size, status.st_mtime_ns), now
+        mark, rested = FileMark(name, status.st_size, status.st_mtime_ns), now - file.resting_since
+        if file.state != "closed" and rested < settings.settle:
+            return self._rest(name, file, settings.settle - rested)
+        data, fault = _read(path, mark)
+        needed = 0.0
+        if fault and status.st_size <= MAX_FILE_BYTES:
+            needed = settings.patience
+        elif data.endswith(_UNWRITTEN):  # black pixels, or space that the writer has reserved and not yet filled
+            filled = file.state == "closed" and status.st_blocks * 512 >= status.st_size
+            needed = settings.settle if filled else settings.patience
+        if rested < needed:
+            return self._rest(name, file, min(needed - rested, max(settings.settle, rested)))
+        mark = mark._replace(checksum=None if fault else zlib.crc32(data), leaving=settings.after != "keep")
+        self._taken[name], self._reported = mark, not file.searched
+        if known and _is_same_image(known, mark, data):
+            return self._engine.pass_over(mark)
+        shown = name.decode(errors="replace")
+        return self._engine.take_file(Arrival(data, shown, file.product, file.arrived, mark, fault))
+
+    def _rest(self, name: bytes, file: _File, seconds: float) -> None:
+        file.due = time.monotonic() + seconds
+        self._resting[name] = file
+
+
+def _read(path: bytes, mark: FileMark) -> tuple[bytes, str]:
+    """The file's bytes, and why they are not a whole image, if so."""
+    if mark.size > MAX_FILE_BYTES:
+        return b"", f"the file is above the limit of {MAX_FILE_BYTES // 2**20} MB"
+    data = b""
+    try:
+        with open(path, "rb") as file:  # noqa: PTH123
+            data = file.read(mark.size)
+            if not is_unchanged(mark, os.fstat(file.fileno())):
+                return data, "the file is still being written"
+        probe(data, whole=True)
+    except (OSError, ImageError) as error:
+        return data, _cause(error)
+    return data, ""
+
+
+def _is_same_image(known: FileMark, mark: FileMark, data: bytes) -> bool:
+    """A copy has its time set back once it is closed, and a few bytes may follow an image's last pixel."""
+    written_again = mark.size == known.size and mark.modified > known.modified
+    return not written_again and zlib.crc32(data[: known.size]) == known.checksum
+
+
+def _cause(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
