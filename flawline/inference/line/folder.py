@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
-from flawline.inference.line.engine import Arrival, Engine
+from flawline.inference.line.engine import Engine
+from flawline.inference.line.parts import Arrival
 from flawline.inference.line.folder_events import Change
 from flawline.inference.line.folder_files import FolderFiles, Found, is_image, is_unchanged
 from flawline.inference.line.settings import FolderIntake
@@ -35,6 +36,10 @@ class _File:
     resting_since: float = 0
     due: float = 0
     searched: bool = False  # no report led to it
+
+
+class _Changed(Exception):
+    """The file changed while it was read."""
 
 
 class WatchedFolder:
@@ -126,7 +131,7 @@ class WatchedFolder:
                 self._offer(name, status)
         if (now := time.monotonic()) > self._checked + _TICK:
             self._checked = now
-            for name in [name for name, file in self._resting.items() if file.due <= now and file.state != "open"]:
+            for name in [name for name, file in self._resting.items() if file.due <= now]:
                 self._ready[name] = self._resting.pop(name)
         if self._ready and (room or self._engine.wait_for_room(0)):
             self._look_at(*self._ready.popitem(last=False))
@@ -137,7 +142,7 @@ class WatchedFolder:
         for change, name in changes:
             if change == "unknown":  # reports were lost
                 for each in self._resting.values():
-                    each.state = "unknown"
+                    each.state, each.due = "unknown", now
                 self._reported = False
                 self._search_now.set()
             elif change == "folder" and self._files.enters(name):
@@ -150,9 +155,10 @@ class WatchedFolder:
                     gone.append(name)
                     continue
                 file = file or _File(self._engine.products.chosen, now)
-                file.arrived, file.searched, file.due = now, False, now + self._settings.settle
                 # A link is created and never closed.
                 file.state = "closed" if change == "closed" else "open" if change == "written" else "unknown"
+                file.arrived, file.resting_since, file.seen, file.searched = now, now, None, False
+                file.due = now + (self._settings.patience if file.state == "open" else self._settings.settle)
                 (self._ready if change == "closed" else self._resting)[name] = file
         if marks := [mark for name in gone for mark in self._spool.marks([name]).values()]:
             self._spool.forget(marks)
@@ -174,12 +180,17 @@ class WatchedFolder:
         known = self._taken.get(name) or self._spool.marks([name]).get(name)
         if is_unchanged(known, status) or not stat.S_ISREG(status.st_mode):
             return
-        if not is_unchanged(file.seen, status):
-            file.seen, file.resting_since = FileMark(name, status.st_size, status.st_mtime_ns), now
-        mark, rested = FileMark(name, status.st_size, status.st_mtime_ns), now - file.resting_since
+        mark = FileMark(name, status.st_size, status.st_mtime_ns)
+        if file.seen and file.seen != mark:
+            file.arrived = file.resting_since = now
+        file.seen, rested = mark, now - file.resting_since
         if file.state != "closed" and rested < settings.settle:
             return self._rest(name, file, settings.settle - rested)
-        data, fault = _read(path, mark)
+        try:
+            data, fault = _read(path, mark)
+        except _Changed:
+            self._ready[name] = file
+            return self._ready.move_to_end(name, last=False)
         needed = 0.0
         if fault and status.st_size <= MAX_FILE_BYTES:
             needed = settings.patience
@@ -189,9 +200,12 @@ class WatchedFolder:
         if rested < needed:
             return self._rest(name, file, min(needed - rested, max(settings.settle, rested)))
         mark = mark._replace(checksum=None if fault else zlib.crc32(data), leaving=settings.after != "keep")
-        self._taken[name], self._reported = mark, not file.searched
         if known and _is_same_image(known, mark, data):
-            return self._engine.pass_over(mark)
+            if name in self._taken:  # marked now, it would be skipped if the runner stopped before its verdict
+                return self._rest(name, file, settings.settle)
+            self._taken[name] = mark
+            return self._engine.pass_over(mark._replace(leaving=known.leaving))
+        self._taken[name], self._reported = mark, not file.searched
         shown = name.decode(errors="replace")
         return self._engine.take_file(Arrival(data, shown, file.product, file.arrived, mark, fault))
 
@@ -209,7 +223,7 @@ def _read(path: bytes, mark: FileMark) -> tuple[bytes, str]:
         with open(path, "rb") as file:  # noqa: PTH123
             data = file.read(mark.size)
             if not is_unchanged(mark, os.fstat(file.fileno())):
-                return data, "the file is still being written"
+                raise _Changed
         probe(data, whole=True)
     except (OSError, ImageError) as error:
         return data, _cause(error)

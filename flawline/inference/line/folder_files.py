@@ -114,7 +114,7 @@ class FolderFiles:
             try:
                 if is_unchanged(mark, path.stat()):
                     self._clear(path)
-                cleared.append(mark)
+                    cleared.append(mark)
                 self.problem = ""
             except OSError as error:
                 if os.path.lexists(path):
