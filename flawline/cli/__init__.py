@@ -26,6 +26,7 @@ COMMANDS = {
     "recipes": "recipes:recipes",
     "predict": "predicting:predict",
     "inspect": "inspecting:inspect",
+    "station": "line:app",
     "compare": "comparing:compare",
     "import-predictions": "comparing:import_predictions",
     "model": "models:app",
@@ -33,7 +34,7 @@ COMMANDS = {
     "worker": "serving:worker",
 }
 # These run without a data folder, or open it themselves with `open_data_folder`.
-STANDALONE = {"recipes", "predict", "inspect", "preprocess", "spots"}
+STANDALONE = {"recipes", "predict", "inspect", "station", "preprocess", "spots"}
 
 
 def open_data_folder() -> None:

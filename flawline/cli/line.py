@@ -101,11 +101,16 @@ def _describe(line: LineSettings) -> list[str]:
 
 def _print_verdicts(records: list[Inspected]) -> None:
     rows = (
-        (str(each.sequence), each.result["verdict"], each.result["id"], *(r["text"] for r in each.result["reasons"][:1]))
+        (
+            str(each.sequence),
+            each.result["verdict"],
+            each.result["id"],
+            *(r["text"] for r in each.result["reasons"][:1]),
+        )
         for each in records
     )
     # A misnamed file's name may hold anything, a terminal's control codes too.
     lines = ("\t".join(cell if cell.isprintable() else ascii(cell) for cell in row) for row in rows)
-    with open(1, "w", encoding="utf-8", closefd=False) as stdout:  # noqa: PTH123
+    with open(1, "w", encoding="utf-8", closefd=False) as stdout:
         # Not sys.stdout: stuck on a full pipe, this thread would hold its lock and keep the process from ending.
         stdout.write("\n".join(lines) + "\n")

@@ -44,10 +44,13 @@ def station_model(project: Project | None, typed: str) -> RegisteredModel:
     return model
 
 
+def class_names(model: RegisteredModel) -> tuple[dict[str, str], set[str]]:
+    """What the project calls the model's classes today, and which of its classes are no defect."""
+    return current_names(model), {row.name for row in ClassMap.of(model.project).current if not row.defect}
+
+
 def loaded_model(model: RegisteredModel, predictor: Predicts) -> LoadedModel:
-    """With the classes as the project has them today."""
-    harmless = {row.name for row in ClassMap.of(model.project).current if not row.defect}
-    return LoadedModel(predictor, model.label, current_names(model), harmless)
+    return LoadedModel(predictor, model.label, *class_names(model))
 
 
 def station_models(project: Project | None) -> LoadModel:

@@ -1,4 +1,4 @@
-"""Joins images into parts, inspects each view as it comes, and spools the verdicts in the order the parts were whole."""
+"""Joins images into parts, inspects each view as it comes, and spools the verdicts in the order of their parts."""
 
 import logging
 import threading

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from flawline.inference.line.engine import Engine
-from flawline.inference.line.parts import Arrival
 from flawline.inference.line.folder_events import Change
 from flawline.inference.line.folder_files import FolderFiles, Found, is_image, is_unchanged
+from flawline.inference.line.parts import Arrival
 from flawline.inference.line.settings import FolderIntake
 from flawline.inference.line.spool import FileMark, Spool
 from flawline.vision.images import ImageError, probe
@@ -176,10 +176,10 @@ class WatchedFolder:
         try:
             status = os.stat(path)  # noqa: PTH116
         except OSError:
-            return
+            return None
         known = self._taken.get(name) or self._spool.marks([name]).get(name)
         if is_unchanged(known, status) or not stat.S_ISREG(status.st_mode):
-            return
+            return None
         mark = FileMark(name, status.st_size, status.st_mtime_ns)
         if file.seen and file.seen != mark:
             file.arrived = file.resting_since = now

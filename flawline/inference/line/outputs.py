@@ -1,4 +1,4 @@
-"""Outputs that are handed each verdict in turn. Each has a thread and a place in the spool, so none holds up another."""
+"""Outputs that are handed each verdict in turn. Each has its own thread and its own place in the spool."""
 
 import os
 import threading

@@ -63,7 +63,9 @@ class Part:
     def finish(self) -> tuple[Entry, list[FileMark]]:
         """Its record, and the marks of its files."""
         late = f"The inspection took more than {self.patience:g} s."
-        results = [look.result or ViewResult.error(look.view, "timeout", late, look.arrival.file) for look in self.looks]
+        results = [
+            look.result or ViewResult.error(look.view, "timeout", late, look.arrival.file) for look in self.looks
+        ]
         verdict = self.verdict or judge_part(self.product.inspector.station, self.id, results, self.lot, self.faults)
         record = Inspected(
             key=uuid.uuid4(),

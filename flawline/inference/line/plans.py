@@ -18,7 +18,6 @@ from flawline.platform.roles import Action, roles_that_may
 from flawline.training.model_files import local_folder
 from flawline.training.typed_names import is_model_folder
 from flawline.vision.model_folder import CARD_FILE, ONNX_FILE, existing_file
-from flawline.vision.station.definition import StationDefinition
 from flawline.vision.station.toml_file import LINE_TABLE, from_document, read_document
 
 
@@ -135,7 +134,7 @@ def _tokens(project: Project | None) -> frozenset[str]:
 def _saved_product(station: Station) -> ProductPlan:
     revision = station.latest()
     try:
-        definition: StationDefinition = definition_of(revision)
+        definition = definition_of(revision)
         models = {typed: _registered_model(station.project, typed) for typed in definition.model_names}
     except UserError as error:
         return ProductPlan(station.name, problem=str(error))

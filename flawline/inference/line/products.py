@@ -1,6 +1,7 @@
 """The products of a running station. All are kept loaded, so that a change between two parts takes no time."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from flawline.errors import UserError
 from flawline.inference.line.plans import ModelPlan, ProductPlan
@@ -11,7 +12,6 @@ from flawline.vision.predictor import Predictor
 from flawline.vision.station.definition import StationDefinition
 from flawline.vision.station.inspector import Inspector
 from flawline.vision.station.models import LoadedModel
-from pathlib import Path
 
 
 @dataclass(frozen=True, slots=True)

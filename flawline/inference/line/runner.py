@@ -108,6 +108,8 @@ class Runner:
         self._products.load(plan.products)
         if OWN_PRODUCT in self._products.problems:
             raise UserError(self._products.problems[OWN_PRODUCT])
+        if not line.modbus and self._products.chosen not in plan.products:
+            self._products.choose(OWN_PRODUCT)  # the choice of an earlier run, which nothing could undo
         self._engine = Engine(self._products, self._spool, self._workers)
         cv2.setNumThreads(self._threads)
         sys.setswitchinterval(0.001)  # an inspection that is done should not wait 5 ms for a thread that stores
