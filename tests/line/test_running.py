@@ -2,8 +2,6 @@
 
 import json
 import socket
-import subprocess
-import sys
 from contextlib import closing
 
 import psycopg2
@@ -22,7 +20,7 @@ from flawline.vision.station.definition import StationDefinition
 from flawline.vision.station.toml_file import to_toml
 from tests.support.in_process import run_jobs
 from tests.support.installation import Installation, free_port, wait_for
-from tests.support.line import Mosquitto, Plc, StationProcess, webhook
+from tests.support.line import Mosquitto, Plc, StationProcess, save_station_in, webhook
 from tests.support.rollers import write_roller_detector
 from tests.support.services import postgres
 
@@ -154,6 +152,8 @@ def test_models_revisions_and_products_take_over_between_parts(project, client_f
         assert [each.verdict_product for each in plc.take(5)] == [1, 1, 2, 9, 1]
 
         elsewhere = Installation(tmp_path / "elsewhere", DATABASE_URL=installation.environment["DATABASE_URL"])
+        elsewhere.home.mkdir()
+        (elsewhere.home / "files").symlink_to(settings.HOME / "files")
         assert "already running on" in elsewhere.run("station", "run", "strict", status=1).stderr
 
         assert send("F", "good", ["top"]).status == 202
@@ -168,18 +168,6 @@ def test_models_revisions_and_products_take_over_between_parts(project, client_f
     assert stored == [(part, verdict, "L1") for part, verdict in zip("ABCDEF", verdicts, strict=True)]
     assert set(saved.parts.get(part_id="A").pictures) == {"top", "bottom", "side"}
     assert not last_heard(saved.pk).running
-
-
-_SAVE_STATION = """
-import json, sys
-from flawline.platform.bootstrap import open_data_folder
-open_data_folder()
-from flawline.inference.stations import StationDefinition, create_station
-from flawline.platform.projects import create_project
-station = create_station(create_project("plant"), StationDefinition.model_validate_json(sys.argv[1]))
-station.line = json.loads(sys.argv[2])
-station.save()
-"""
 
 
 def test_it_inspects_while_the_database_and_the_outputs_are_down_and_delivers_afterwards(tmp_path, inbox):
@@ -204,8 +192,7 @@ def test_it_inspects_while_the_database_and_the_outputs_are_down_and_delivers_af
         installation = Installation(tmp_path / "home", DATABASE_URL=url, FLAWLINE_WEBHOOK_TOKEN="a secret")
         line = {"folder": {"path": str(inbox)}, "modbus": {"port": port}}
         line |= {"mqtt": {"port": broker.port}, "webhook": {"url": hook.url}}
-        saving = [sys.executable, "-c", _SAVE_STATION, json.dumps(ROUND | {"name": "round"}), json.dumps(line)]
-        subprocess.run(saving, env=installation.environment, check=True)
+        save_station_in(installation, ROUND | {"name": "round"}, line)
 
         with StationProcess(installation, "round") as station:
             with broker.up():

@@ -5,6 +5,8 @@ import os
 import shutil
 import socket
 import struct
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,6 +21,28 @@ from tests.support.installation import free_port, wait_for
 from tests.support.services import program, running
 
 VERDICTS = {0: None, 1: "pass", 2: "fail", 3: "error", 4: "late"}
+
+_SAVE_STATION = """
+import json, sys
+from pathlib import Path
+from flawline.platform.bootstrap import open_data_folder
+open_data_folder()
+from flawline.inference.stations import StationDefinition, create_station
+from flawline.cli.models import upload
+from flawline.platform.projects import create_project
+project, definition = create_project("plant"), StationDefinition.model_validate_json(sys.argv[1])
+if sys.argv[3]:
+    upload("plant", Path(sys.argv[3]), definition.name)
+station = create_station(project, definition)
+station.line = json.loads(sys.argv[2])
+station.save()
+"""
+
+
+def save_station_in(installation, definition, line, model=""):
+    """In a new project of another data folder than this process's. A model folder gets the station's name."""
+    command = [sys.executable, "-c", _SAVE_STATION, json.dumps(definition), json.dumps(line), str(model)]
+    subprocess.run(command, env=installation.environment, check=True, stdout=subprocess.DEVNULL)
 
 
 class Shown(NamedTuple):

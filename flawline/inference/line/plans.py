@@ -144,8 +144,11 @@ def _saved_product(station: Station) -> ProductPlan:
 def _registered_model(project: Project | None, typed: str) -> ModelPlan:
     model = station_model(project, typed)
     names, harmless = class_names(model)
-    folder, stamp = str(local_folder(model)), repr(model.thresholds)
-    return ModelPlan(folder, stamp, model.label, str(model.key), names, frozenset(harmless))
+    try:
+        folder = str(local_folder(model))
+    except OSError as error:
+        raise UserError(f"The files of {model.label} cannot be fetched: {error.strerror}.") from None
+    return ModelPlan(folder, repr(model.thresholds), model.label, str(model.key), names, frozenset(harmless))
 
 
 def _file_model(base: Path, typed: str) -> ModelPlan:

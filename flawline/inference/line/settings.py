@@ -25,11 +25,21 @@ class FolderIntake(_Settings):
 
     path: PathText = Field(min_length=1, description="On the computer that runs the station.")
     subfolders: bool = Field(False, description="Watch them too. A file-name pattern with a / always does.")
-    existing: bool = Field(False, description="At the first start, also inspect the images that are already there.")
-    after: Literal["keep", "move", "delete"] = Field("keep", description="What becomes of an inspected file.")
-    move_to: PathText = Field("", description="The folder that inspected files are moved to.")
+    existing: bool = Field(
+        False,
+        title="Inspect old images",
+        description="At the first start, also inspect the images that are already there.",
+    )
+    after: Literal["keep", "move", "delete"] = Field(
+        "keep", title="After inspection", description="What becomes of an inspected file."
+    )
+    move_to: PathText = Field("", title="Move to", description="The folder that inspected files are moved to.")
     settle: float = Field(
-        0.5, ge=0.05, le=60, description="Seconds that a file must rest if the system does not say that it was closed."
+        0.5,
+        ge=0.05,
+        le=60,
+        title="Settling time",
+        description="Seconds that a file must rest if the system does not say that it was closed.",
     )
     patience: float = Field(
         30, ge=0.1, le=3600, description="Seconds that an incomplete file may rest before its part is an error."
@@ -55,7 +65,11 @@ class ModbusOutput(_Settings):
     host: Host = Field("127.0.0.1", description=_LISTENING)
     port: Port = 5020
     max_age: float = Field(
-        60, ge=0.1, le=86_400, description="Seconds after which a verdict that the PLC has not taken reads as late."
+        60,
+        ge=0.1,
+        le=86_400,
+        title="Late after",
+        description="Seconds after which a verdict that the PLC has not taken reads as late.",
     )
 
 
@@ -67,14 +81,14 @@ class MqttOutput(_Settings):
     topic: str = Field(
         "flawline", pattern=r"^[^#+$\x00-\x1f]+$", max_length=200, description="Messages go to TOPIC/STATION/verdict."
     )
-    username: str = Field("", max_length=200)
-    tls: bool = Field(False, description="Encrypt, and check the broker's certificate.")
+    username: str = Field("", title="User name", max_length=200)
+    tls: bool = Field(False, title="TLS", description="Encrypt, and check the broker's certificate.")
 
 
 class WebhookOutput(_Settings):
     """An address that each verdict is posted to. A bearer token is read from FLAWLINE_WEBHOOK_TOKEN."""
 
-    url: HttpUrl
+    url: HttpUrl = Field(title="Address")
 
     @model_validator(mode="after")
     def _holds_no_password(self) -> Self:
@@ -100,7 +114,11 @@ class LineSettings(_Settings):
     webhook: WebhookOutput | None = None
     products: list[LineProduct] = Field([], max_length=MAX_PRODUCTS)
     spool_mb: int = Field(
-        2000, ge=1, le=1_000_000, description="Disk space for verdicts and images that wait to be delivered."
+        2000,
+        ge=1,
+        le=1_000_000,
+        title="Spool in MB",
+        description="Disk space for verdicts and images that wait to be delivered.",
     )
 
     @model_validator(mode="after")
