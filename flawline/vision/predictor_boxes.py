@@ -89,7 +89,8 @@ def _candidates(frames: Floats, scores: Floats, floors: NDArray[np.float64], til
 
 
 def _touching(boxes: Table, area: Sequence[int], slack: int = 0) -> NDArray[np.bool_]:
-    return ((boxes[:, 2:4] + slack > area[:2]) & (boxes[:, :2] - slack < area[2:4])).all(axis=1)
+    sides = (boxes[:, 2:4] + slack > area[:2]) & (boxes[:, :2] - slack < area[2:4])
+    return sides[:, 0] & sides[:, 1]
 
 
 def _survivors(table: Table) -> NDArray[np.intp]:
