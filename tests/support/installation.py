@@ -14,7 +14,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from flawline.annotations.demo import generated_plates
 from flawline.vision import generated
 from flawline.vision.formats.writing import write_dataset
 from flawline.vision.samples import Sample
@@ -42,6 +41,8 @@ def wait_for(condition, seconds=120):
 
 def write_plates(out, count, side=96, *, format="voc", masks=False):
     """Generated plates as a folder or zip that a user might hand over."""
+    from flawline.annotations.demo import generated_plates  # it needs Django, which the benchmarks do not start
+
     plates = generated_plates(range(count), side, masks=masks)
     samples = (Sample(plate.name, plate.info.size, lambda data=plate.data: data, plate.labels) for plate in plates)
     write_dataset(format, samples, generated.CLASSES, out)
