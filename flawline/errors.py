@@ -8,6 +8,10 @@ class UserError(Exception):
     """A fault that the user can put right. Pages, commands and jobs show its message as it is."""
 
 
+class SavedMeanwhile(UserError):
+    """A save that would overwrite someone else's."""
+
+
 def describe_invalid(error: "ValidationError") -> str:
     """Pydantic's complaints as a few plain sentences."""
     faults = [

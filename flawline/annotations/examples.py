@@ -4,9 +4,14 @@ from flawline.annotations.models import Mark
 from flawline.platform.models import Project
 
 
-def example_ids(project: Project, count: int, draw: int) -> list[int]:
-    """A few random images to try settings on: labelled ones outside val and test, if there are any."""
+def example_ids(project: Project, count: int, draw: int, name: str = "") -> list[int]:
+    """A few random images to try settings on: labelled ones outside val and test, if there are any.
+
+    Those whose names hold `name` are preferred.
+    """
     images = project.images.live().order_by("pk")
+    if name and (named := images.filter(name__icontains=name)).exists():
+        images = named
     train = images.filter(labelled=True, split__in=("", "train"))
     ids = (train if train.exists() else images).values_list("pk", flat=True)
     total = ids.count()

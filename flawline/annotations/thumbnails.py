@@ -9,7 +9,7 @@ from flawline.annotations.files import read_file
 from flawline.platform.storage import cached
 from flawline.vision.images import LARGE_PIXELS, Pixels, decode, probe
 
-SIDE = 320
+SIDE, LARGE_SIDE = 320, 2048
 one_large_image = Lock()  # a grid asks for many pictures at once, and each may take gigabytes
 
 
@@ -17,10 +17,10 @@ def thumbnail(digest: str) -> bytes:
     return cached(f"thumbnails/{digest[:2]}/{digest}.jpg", lambda: small_jpeg(read_file(digest)))
 
 
-def small_jpeg(data: bytes) -> bytes:
+def small_jpeg(data: bytes, side: int = SIDE) -> bytes:
     width, height = probe(data).size
     with one_large_image if width * height > LARGE_PIXELS else nullcontext():
-        return jpeg_of(as_shown(decode(data, at_least=(SIDE, SIDE))))
+        return jpeg_of(as_shown(decode(data, at_least=(side, side))), side)
 
 
 def jpeg_of(pixels: Pixels, side: int = SIDE) -> bytes:

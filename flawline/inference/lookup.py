@@ -62,13 +62,17 @@ def station_models(project: Project | None) -> LoadModel:
 
 
 def definition_of(revision: StationRevision) -> StationDefinition:
+    return from_document(current_document(revision), f"Revision {revision.number} of “{revision.station.name}”")
+
+
+def current_document(revision: StationRevision) -> dict[str, Any]:
     """Its rules follow a renamed class. They do not follow a merge, which could widen what a rule lets pass."""
     current = {row.pk: row.name for row in ClassMap.of(revision.project).current}
     names = {name: current[key] for name, key in revision.class_ids.items() if key in current}
     document = deepcopy(revision.definition)
     for listed in class_lists(document):
         listed[:] = [names.get(name, name) for name in listed]
-    return from_document(document, f"Revision {revision.number} of “{revision.station.name}”")
+    return document
 
 
 def class_lists(document: dict[str, Any]) -> list[list[str]]:

@@ -10,7 +10,7 @@ import orjson
 from django.db import transaction
 
 from flawline.annotations.class_map import ClassMap
-from flawline.errors import UserError
+from flawline.errors import SavedMeanwhile, UserError
 from flawline.inference.line.settings import LineSettings
 from flawline.inference.lookup import NoProductionModel, class_lists, station_model, station_models
 from flawline.inference.models import Station, StationRevision
@@ -23,10 +23,6 @@ from flawline.vision.spots.settings import BRIGHT, DARK
 from flawline.vision.station.definition import StationDefinition
 
 MAX_STATIONS = 500  # in one project
-
-
-class SavedMeanwhile(UserError):
-    pass
 
 
 def inspector_for(project: Project, definition: StationDefinition) -> Any:
@@ -103,7 +99,7 @@ def with_models(definition: StationDefinition, rename: Callable[[str], str]) -> 
     return StationDefinition.model_validate(document)
 
 
-def named_models(project: Project, definition: StationDefinition) -> dict[str, RegisteredModel]:
+def _named_models(project: Project, definition: StationDefinition) -> dict[str, RegisteredModel]:
     """All but the production model, which is not one for good."""
     typed = (name for name in definition.model_names if name.rpartition("/")[2].strip() != PRODUCTION)
     return {name: station_model(project, name) for name in typed}
@@ -119,7 +115,7 @@ def _add_revision(
     station: Station, definition: StationDefinition, latest: StationRevision | None, note: str, user: User | None
 ) -> StationRevision:
     # A model gets its number, so that the next one trained under that name does not reach the line unasked.
-    models = named_models(station.project, definition)
+    models = _named_models(station.project, definition)
     pinned = with_models(definition, lambda typed: models[typed].label if typed in models else PRODUCTION)
     document = pinned.model_dump(mode="json", exclude_none=True) | {"name": station.name}
     class_ids = _class_ids(station.project, document)

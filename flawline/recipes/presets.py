@@ -21,6 +21,7 @@ class Preset:
     description: str
     credit: str
     runs: tuple[PresetRun, ...]
+    station: str = ""  # the template of the station that puts the method on a line
 
 
 _METAL_SPOTS: dict[str, Any] = {"image_size": 200, "preprocessing": [{"kind": "grey"}, {"kind": "haar-denoise"}]}
@@ -138,6 +139,7 @@ PRESETS = {
                     for by in ("SVM", "MLP")
                 ),
             ),
+            station="bearing-roller",
         ),
     )
 }

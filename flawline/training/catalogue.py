@@ -28,6 +28,7 @@ class PresetEntry(BaseModel):
     description: str
     credit: str
     runs: list[PresetRunEntry]
+    station: str = Field(description="The template of its station, if it has one.")
 
 
 class Catalogue(BaseModel):

@@ -40,6 +40,8 @@ OUTSIDE_PROJECTS = {
     "/api/roles/": "accounts",
     "/api/export-formats/": "accounts",
     "/api/steps/": "accounts",
+    "/api/station-tables/": "accounts",
+    "/api/stations/ID/line/": "administrators",
     "/api/recipes/": "accounts",
     "/api/overview/": "accounts",
     "/api/tokens/": "accounts",
@@ -68,7 +70,12 @@ REVIEWING = {
     *(f"POST /api/projects/ID/bulk/{action}/" for action in ("good", "tag", "defects", "undo")),
 }
 EXPORTING = {"POST /api/projects/ID/exports/", "POST /api/jobs/ID/cancel/", "POST /api/jobs/ID/retry/"}
-STORE_NOTHING = {"POST /api/images/ID/spots/", "POST /api/models/ID/predict/", "POST /api/projects/ID/predict/"}
+STORE_NOTHING = {
+    "POST /api/images/ID/spots/",
+    "POST /api/models/ID/predict/",
+    "POST /api/projects/ID/predict/",
+    "POST /api/projects/ID/station-preview/",
+}
 OPERATING = {"POST /api/stations/ID/product/", "POST /api/parts/ID/dispute/"}
 CHANGES = {
     "labeller": LABELLING,

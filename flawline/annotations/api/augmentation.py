@@ -79,6 +79,7 @@ class Augmentations(ProjectEndpoint[Project]):
 class DrawSerializer(serializers.Serializer):
     draw = serializers.IntegerField(default=0, help_text="Another number gives other images.")
     count = serializers.IntegerField(default=3, min_value=1, max_value=12)
+    name = serializers.CharField(default="", allow_blank=True, help_text="Prefer images whose names hold this.")
 
 
 class ExampleImageSerializer(serializers.Serializer):

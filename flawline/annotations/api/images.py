@@ -14,11 +14,11 @@ from rest_framework.response import Response
 from flawline.annotations.api.labels import shown_labels
 from flawline.annotations.api.wire import LabelsJson
 from flawline.annotations.class_map import ClassMap
-from flawline.annotations.files import stored_name
+from flawline.annotations.files import read_file, stored_name
 from flawline.annotations.filters import ImageFilterSerializer, filter_images, filter_marks
 from flawline.annotations.models import Image
 from flawline.annotations.models.images import ImageQuerySet
-from flawline.annotations.thumbnails import thumbnail
+from flawline.annotations.thumbnails import LARGE_SIDE, small_jpeg, thumbnail
 from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import ProjectEndpoint, download, picture
 from flawline.platform.rest.pagination import Pages
@@ -108,9 +108,16 @@ class Thumbnail(ImageEndpoint):
         return picture(thumbnail(self.target.file_id), "image/jpeg")
 
 
+class LargePicture(ImageEndpoint):
+    @extend_schema(summary="A screen-sized JPEG of the image", responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+    def get(self, request: Request, id: int) -> HttpResponse:
+        return picture(small_jpeg(read_file(self.target.file_id), LARGE_SIDE), "image/jpeg")
+
+
 urlpatterns = [
     path("projects/<int:id>/images/", Images.as_view()),
     path("images/<int:id>/", OneImage.as_view()),
     path("images/<int:id>/file/", OriginalFile.as_view()),
     path("images/<int:id>/thumbnail/", Thumbnail.as_view()),
+    path("images/<int:id>/picture/", LargePicture.as_view()),
 ]

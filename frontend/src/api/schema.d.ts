@@ -498,6 +498,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{id}/picture/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A screen-sized JPEG of the image
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["images_picture_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{id}/preprocessed/": {
         parameters: {
             query?: never;
@@ -2244,6 +2266,78 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/station-files/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Read a station's TOML, without saving it
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_station_files_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/station-preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try a station's view on an image
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_station_preview_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/stations/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A project's stations
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_stations_list"];
+        put?: never;
+        /**
+         * Create a station
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_stations_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/statistics/": {
         parameters: {
             query?: never;
@@ -2612,6 +2706,104 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/station-scores/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A station's score, with its escapes and false rejects
+         * @description For the endpoints that give what one kind of job has made.
+         */
+        get: operations["station_scores_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/station-tables/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The templates and settings of stations
+         * @description Needs a login.
+         */
+        get: operations["station_tables_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A station, with its latest revision
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["stations_retrieve"];
+        /**
+         * Save a new revision
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        put: operations["stations_update"];
+        post?: never;
+        /**
+         * Delete a station, with its verdicts
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["stations_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/line/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A station's folders and addresses
+         * @description Needs a login.
+         */
+        get: operations["stations_line_retrieve"];
+        /**
+         * Set a station's folders and addresses
+         * @description Send back the `stamp` that you got. If someone has saved since, the answer is 409.
+         */
+        put: operations["stations_line_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/stations/{id}/live/": {
         parameters: {
             query?: never;
@@ -2722,6 +2914,98 @@ export interface paths {
          */
         put: operations["stations_retention_update"];
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/revisions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A station's revisions, newest first
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["stations_revisions_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/revisions/{number}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * One revision of a station
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["stations_revisions_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/revisions/{number}/file/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A revision as TOML
+         * @description Only an administrator's copy holds the folders and addresses.
+         */
+        get: operations["stations_revisions_file_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stations/{id}/scores/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The jobs that scored a station, newest first
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["stations_scores_list"];
+        put?: never;
+        /**
+         * Score a station on labelled parts
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["stations_scores_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3121,6 +3405,23 @@ export interface components {
         AnswerRequest: {
             text: string;
         };
+        /**
+         * Any defect
+         * @description One defect rejects the part.
+         */
+        AnyRule: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "any";
+            /**
+             * Classes
+             * @description Left out, every defect class.
+             * @default []
+             */
+            classes?: string[];
+        };
         ApprovalRequest: {
             /** @description Which images. */
             filters: components["schemas"]["ImageFilterRequest"];
@@ -3128,6 +3429,43 @@ export interface components {
         Approved: {
             /** @description Images that are unlabelled, sent back or with a labeller are left. */
             changed: number;
+        };
+        /**
+         * Defect area
+         * @description Measures the defect inside each box that a model found. Without this step, the whole box or mask counts.
+         */
+        AreaStep: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "area";
+            /**
+             * Method
+             * @description A threshold, or the mask of a segmenter.
+             * @default otsu
+             * @enum {string}
+             */
+            method?: "otsu" | "fixed" | "adaptive" | "mask";
+            /**
+             * Defects
+             * @description Darker or brighter than their surroundings.
+             * @default auto
+             * @enum {string}
+             */
+            polarity?: "auto" | "dark" | "bright";
+            /**
+             * Fixed level
+             * @description For the fixed method: 0 is black and 1 is white.
+             * @default null
+             */
+            level?: number | null;
+            /**
+             * Adaptive offset
+             * @description For the adaptive method: how far from the local mean, from 0 to 1.
+             * @default 0.02
+             */
+            offset?: number;
         };
         Assigned: {
             /** @description Images that are submitted, approved or being worked on are left. */
@@ -3678,6 +4016,28 @@ export interface components {
             count: number;
         };
         /**
+         * Count
+         * @description More defects than the limit reject the part.
+         */
+        CountRule: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "count";
+            /**
+             * Classes
+             * @description Left out, every defect class.
+             * @default []
+             */
+            classes?: string[];
+            /**
+             * Limit
+             * @description This many still pass.
+             */
+            limit: number;
+        };
+        /**
          * Crop
          * @description Cuts out a random part and enlarges it to the image's size.
          */
@@ -4103,6 +4463,48 @@ export interface components {
              */
             chance?: number;
         };
+        /**
+         * FolderIntake
+         * @description A folder that the cameras write into.
+         */
+        FolderIntake: {
+            /**
+             * Path
+             * @description On the computer that runs the station, with its subfolders.
+             */
+            path: string;
+            /**
+             * Existing
+             * @description At the first start, also inspect the images that are already there.
+             * @default false
+             */
+            existing?: boolean;
+            /**
+             * After
+             * @description What becomes of an inspected file.
+             * @default keep
+             * @enum {string}
+             */
+            after?: "keep" | "move" | "delete";
+            /**
+             * Move To
+             * @description The folder that inspected files are moved to.
+             * @default
+             */
+            move_to?: string;
+            /**
+             * Settle
+             * @description Seconds that a file must rest if the system does not say that it was closed.
+             * @default 0.5
+             */
+            settle?: number;
+            /**
+             * Patience
+             * @description Seconds that an incomplete file may rest before its part is an error.
+             * @default 30
+             */
+            patience?: number;
+        };
         /** Forecast */
         Forecast: {
             /**
@@ -4165,6 +4567,23 @@ export interface components {
              */
             mode?: "hard" | "soft";
         };
+        /**
+         * HttpIntake
+         * @description A listener that takes images by POST.
+         */
+        HttpIntake: {
+            /**
+             * Host
+             * @description 0.0.0.0 lets other computers in.
+             * @default 127.0.0.1
+             */
+            host?: string;
+            /**
+             * Port
+             * @default 8100
+             */
+            port?: number;
+        };
         /** IdList */
         IdList: {
             /** Ids */
@@ -4174,6 +4593,22 @@ export interface components {
              * @description False if more than 200,000 match.
              */
             complete: boolean;
+        };
+        /**
+         * Ignore
+         * @description These classes are shown, and never reject the part.
+         */
+        IgnoreRule: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "ignore";
+            /**
+             * Classes
+             * @description At least one.
+             */
+            classes: string[];
         };
         ImageFilterRequest: {
             /** @description A class's name. With `kind`, `size`, `aspect`, `x` or `y`, one shape must meet them all. */
@@ -4608,6 +5043,35 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /**
+         * Largest area
+         * @description One defect with an area above the limit rejects the part.
+         */
+        LargestAreaRule: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "largest-area";
+            /**
+             * Classes
+             * @description Left out, every defect class.
+             * @default []
+             */
+            classes?: string[];
+            /**
+             * Limit
+             * @description This much still passes.
+             */
+            limit: number;
+            /**
+             * Unit
+             * @description mm, which is mm² for an area, needs the view's mm per pixel.
+             * @default px
+             * @enum {string}
+             */
+            unit?: "px" | "mm";
+        };
         /** Layout */
         Layout: {
             /** Digest */
@@ -4642,6 +5106,107 @@ export interface components {
              * @enum {string}
              */
             encoding: "file" | "raw";
+        };
+        /** LeftOut */
+        LeftOut: {
+            /**
+             * Misnamed
+             * @description Images whose names do not fit the station's pattern.
+             * @default 0
+             */
+            misnamed: number;
+            /**
+             * Incomplete
+             * @description Parts that lack a view, or have one twice.
+             * @default 0
+             */
+            incomplete: number;
+            /**
+             * Unlabelled
+             * @description Parts with an unlabelled image.
+             * @default 0
+             */
+            unlabelled: number;
+            /**
+             * Other Split
+             * @default 0
+             */
+            other_split: number;
+            /**
+             * Seen
+             * @description Parts with an image that a model learned from or was tuned on.
+             * @default 0
+             */
+            seen: number;
+        };
+        /**
+         * Length
+         * @description One defect longer than the limit, from end to end, rejects the part.
+         */
+        LengthRule: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "length";
+            /**
+             * Classes
+             * @description Left out, every defect class.
+             * @default []
+             */
+            classes?: string[];
+            /**
+             * Limit
+             * @description This much still passes.
+             */
+            limit: number;
+            /**
+             * Unit
+             * @description mm, which is mm² for an area, needs the view's mm per pixel.
+             * @default px
+             * @enum {string}
+             */
+            unit?: "px" | "mm";
+        };
+        /**
+         * LineProduct
+         * @description Another station's views and rules, which the PLC or the operator may switch to.
+         */
+        LineProduct: {
+            /**
+             * Number
+             * @description What the PLC writes. 1 is this station itself.
+             */
+            number: number;
+            /**
+             * Station
+             * @description A station of the same project. In a station file, another file beside it.
+             */
+            station: string;
+        };
+        /** LineSettings */
+        LineSettings: {
+            /** @default null */
+            folder?: components["schemas"]["FolderIntake"] | null;
+            /** @default null */
+            http?: components["schemas"]["HttpIntake"] | null;
+            /** @default null */
+            modbus?: components["schemas"]["ModbusOutput"] | null;
+            /** @default null */
+            mqtt?: components["schemas"]["MqttOutput"] | null;
+            /** @default null */
+            webhook?: components["schemas"]["WebhookOutput"] | null;
+            /**
+             * Products
+             * @default []
+             */
+            products?: components["schemas"]["LineProduct"][];
+            /**
+             * Spool Mb
+             * @description Disk space for verdicts and images that wait to be delivered.
+             * @default 2000
+             */
+            spool_mb?: number;
         };
         /** LiveOutput */
         LiveOutput: {
@@ -4763,6 +5328,17 @@ export interface components {
             problem: string;
             /** Outputs */
             outputs: components["schemas"]["LiveOutput"][];
+        };
+        /** LoadedStation */
+        LoadedStation: {
+            definition: components["schemas"]["StationDefinition"];
+            /** @description The file's folders and addresses, for administrators. */
+            line: components["schemas"]["LineSettings"] | null;
+            /**
+             * Notes
+             * @description What was not taken as the file has it.
+             */
+            notes: string[];
         };
         /**
          * Logarithmic grey
@@ -4931,6 +5507,29 @@ export interface components {
              */
             into: number;
         };
+        /**
+         * ModbusOutput
+         * @description A Modbus TCP server that the PLC polls.
+         */
+        ModbusOutput: {
+            /**
+             * Host
+             * @description 0.0.0.0 lets other computers in.
+             * @default 127.0.0.1
+             */
+            host?: string;
+            /**
+             * Port
+             * @default 5020
+             */
+            port?: number;
+            /**
+             * Max Age
+             * @description Seconds after which a verdict that the PLC has not taken reads as late.
+             * @default 60
+             */
+            max_age?: number;
+        };
         ModelDetail: {
             readonly id: number;
             readonly label: string;
@@ -5038,6 +5637,29 @@ export interface components {
              */
             split?: ("train" | "val" | "test") | null;
         };
+        /**
+         * Model
+         * @description Finds defects with a detector, a segmenter or a classifier.
+         */
+        ModelStep: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "model";
+            /**
+             * Model
+             * @description production, or a registered model as NAME or NAME:NUMBER.
+             * @default production
+             */
+            model?: string;
+            /**
+             * Least score
+             * @description Left out, the model's own thresholds apply.
+             * @default null
+             */
+            min_score?: number | null;
+        };
         ModelSummary: {
             readonly id: number;
             readonly label: string;
@@ -5065,6 +5687,39 @@ export interface components {
             readonly creator: string | null;
             /** Format: date-time */
             readonly created: string;
+        };
+        /**
+         * MqttOutput
+         * @description A broker that verdicts are published to. Its password is read from FLAWLINE_MQTT_PASSWORD.
+         */
+        MqttOutput: {
+            /**
+             * Host
+             * @default 127.0.0.1
+             */
+            host?: string;
+            /**
+             * Port
+             * @default 1883
+             */
+            port?: number;
+            /**
+             * Topic
+             * @description Messages go to TOPIC/STATION/verdict.
+             * @default flawline
+             */
+            topic?: string;
+            /**
+             * Username
+             * @default
+             */
+            username?: string;
+            /**
+             * Tls
+             * @description Encrypt, and check the broker's certificate.
+             * @default false
+             */
+            tls?: boolean;
         };
         MyWork: {
             /** @description Sent back to you. */
@@ -5411,6 +6066,20 @@ export interface components {
              */
             start_from?: number | null;
         };
+        NewStationRequest: {
+            name: string;
+            /**
+             * @description * `model` - model
+             *     * `roundness` - roundness
+             *     * `spots` - spots
+             *     * `bearing-roller` - bearing-roller
+             * @default model
+             * @enum {string}
+             */
+            template?: "model" | "roundness" | "spots" | "bearing-roller";
+            /** @description Instead of a template. */
+            definition?: components["schemas"]["StationDefinitionRequest"];
+        };
         /** NewSweep */
         NewSweepRequest: {
             /**
@@ -5604,6 +6273,19 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["RunSummary"][];
         };
+        PaginatedScoringList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["Scoring"][];
+        };
         PaginatedStageChangeList: {
             /**
              * Format: uri
@@ -5616,6 +6298,32 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["StageChange"][];
+        };
+        PaginatedStationList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["Station"][];
+        };
+        PaginatedStationRevisionSummaryList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["StationRevisionSummary"][];
         };
         PaginatedTokenList: {
             /**
@@ -5856,6 +6564,11 @@ export interface components {
             credit: string;
             /** Runs */
             runs: components["schemas"]["PresetRunEntry"][];
+            /**
+             * Station
+             * @description The template of its station, if it has one.
+             */
+            station: string;
         };
         /** PresetRunEntry */
         PresetRunEntry: {
@@ -6242,6 +6955,41 @@ export interface components {
             /** @description How many shapes and tags it has. */
             readonly marks: number;
         };
+        /**
+         * Region of interest
+         * @description The other steps see only this rectangle. An image that does not hold all of it is an error.
+         */
+        RoiStep: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "roi";
+            /**
+             * Left
+             * @description In pixels.
+             * @default 0
+             */
+            x?: number;
+            /**
+             * Top
+             * @description In pixels.
+             * @default 0
+             */
+            y?: number;
+            /**
+             * Width
+             * @description In pixels. Left out, up to the right edge.
+             * @default null
+             */
+            width?: number | null;
+            /**
+             * Height
+             * @description In pixels. Left out, down to the bottom.
+             * @default null
+             */
+            height?: number | null;
+        };
         Role: {
             /**
              * @description * `labeller` - labeller
@@ -6339,6 +7087,48 @@ export interface components {
                 number,
                 number
             ][][];
+        };
+        /**
+         * Roundness
+         * @description Finds the part's outer outline and rejects it if it strays from a circle. It needs no settings.
+         */
+        RoundnessStep: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "roundness";
+            /**
+             * Largest deviation
+             * @description How far any point may lie from the circle.
+             * @default null
+             */
+            max_deviation?: number | null;
+            /**
+             * Standard deviation
+             * @description The limit for the outline as a whole.
+             * @default null
+             */
+            max_std?: number | null;
+            /**
+             * Smallest diameter
+             * @description Left out, any size will do.
+             * @default null
+             */
+            min_diameter?: number | null;
+            /**
+             * Largest diameter
+             * @description Left out, any size will do.
+             * @default null
+             */
+            max_diameter?: number | null;
+            /**
+             * Unit
+             * @description Of these limits. mm needs the view's mm per pixel.
+             * @default px
+             * @enum {string}
+             */
+            unit?: "px" | "mm";
         };
         /** RunCurves */
         RunCurves: {
@@ -6451,6 +7241,121 @@ export interface components {
              * @default 1
              */
             chance?: number;
+        };
+        /** ScoredImage */
+        ScoredImage: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Digest */
+            digest: string;
+            /** View */
+            view: string;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "pass" | "fail" | "error";
+        };
+        Scoring: {
+            readonly id: number;
+            readonly project: number;
+            readonly kind: string;
+            /** @description What it works on, such as a file's name. */
+            readonly subject: string;
+            readonly creator: string | null;
+            /**
+             * @description * `queued` - Queued
+             *     * `running` - Running
+             *     * `done` - Done
+             *     * `failed` - Failed
+             *     * `cancelled` - Cancelled
+             * @enum {string}
+             */
+            readonly state: "queued" | "running" | "done" | "failed" | "cancelled";
+            readonly stage: string;
+            /**
+             * Format: double
+             * @description Of the current stage, from 0 to 1.
+             */
+            readonly progress: number | null;
+            /** Format: double */
+            readonly seconds_left: number | null;
+            readonly cancel_requested: boolean;
+            readonly error: string;
+            /** Format: date-time */
+            readonly created: string;
+            /** Format: date-time */
+            readonly started: string | null;
+            /** Format: date-time */
+            readonly finished: string | null;
+            readonly revision: number;
+            readonly score: components["schemas"]["StationScore"] | null;
+        };
+        /** ScoringOptions */
+        ScoringOptions: {
+            /**
+             * Split
+             * @description Only parts whose images are all in this split.
+             * @default null
+             */
+            split?: ("train" | "val" | "test") | null;
+            /**
+             * Seen
+             * @description Also parts that a model learned from or was tuned on.
+             * @default false
+             */
+            seen?: boolean;
+            /**
+             * Good Tag
+             * @description A class. An image with this tag is good, whatever is marked on it.
+             * @default null
+             */
+            good_tag?: string | null;
+        };
+        /** ScoringOptions */
+        ScoringOptionsRequest: {
+            /**
+             * Split
+             * @description Only parts whose images are all in this split.
+             * @default null
+             */
+            split?: ("train" | "val" | "test") | null;
+            /**
+             * Seen
+             * @description Also parts that a model learned from or was tuned on.
+             * @default false
+             */
+            seen?: boolean;
+            /**
+             * Good Tag
+             * @description A class. An image with this tag is good, whatever is marked on it.
+             * @default null
+             */
+            good_tag?: string | null;
+        };
+        /** ScoringResult */
+        ScoringResult: {
+            /** Station */
+            station: number;
+            /** Revision */
+            revision: number;
+            /** Models */
+            models: string[];
+            options: components["schemas"]["ScoringOptions"];
+            score: components["schemas"]["StationScore"];
+            left_out: components["schemas"]["LeftOut"];
+            /**
+             * Escapes
+             * @description The first 500.
+             */
+            escapes: components["schemas"]["WrongPart"][];
+            /**
+             * False Rejects
+             * @description The first 500.
+             */
+            false_rejects: components["schemas"]["WrongPart"][];
         };
         SeenRequest: {
             /** @description Of the labels that you saw. If they have changed, you get 412. */
@@ -6640,6 +7545,54 @@ export interface components {
                 [key: string]: number;
             } | null;
         };
+        /**
+         * Spots
+         * @description Finds round spots by the Laplacian of Gaussian, as the classes "dark spot" and "bright spot".
+         */
+        SpotsStep: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "spots";
+            /**
+             * Spots
+             * @description Darker or brighter than their surroundings, or both.
+             * @default both
+             * @enum {string}
+             */
+            polarity?: "both" | "dark" | "bright";
+            /**
+             * Smallest radius
+             * @description In pixels.
+             * @default 1.5
+             */
+            min_radius?: number;
+            /**
+             * Largest radius
+             * @description In pixels.
+             * @default 50
+             */
+            max_radius?: number;
+            /**
+             * Threshold
+             * @description In multiples of the surface's own grain. Lower finds more.
+             * @default 6
+             */
+            threshold?: number;
+            /**
+             * Least contrast
+             * @description As a share of the range from black to white.
+             * @default 0.04
+             */
+            min_contrast?: number;
+            /**
+             * Only if the model finds
+             * @description Classes of an earlier model step. The spots then decide in their place.
+             * @default []
+             */
+            only_if?: string[];
+        };
         StageChange: {
             readonly id: number;
             /**
@@ -6673,6 +7626,18 @@ export interface components {
             submitted: number;
             approved: number;
         };
+        /** StampedLine */
+        StampedLine: {
+            settings: components["schemas"]["LineSettings"];
+            /** Stamp */
+            stamp: string;
+        };
+        /** StampedLine */
+        StampedLineRequest: {
+            settings: components["schemas"]["LineSettings"];
+            /** Stamp */
+            stamp: string;
+        };
         /** Standing */
         Standing: {
             /** Id */
@@ -6697,6 +7662,79 @@ export interface components {
         Standings: {
             /** Results */
             results: components["schemas"]["Standing"][];
+        };
+        Station: {
+            readonly id: number;
+            readonly project: number;
+            readonly name: string;
+            readonly revision: components["schemas"]["StationRevision"];
+        };
+        StationChangeRequest: {
+            definition: components["schemas"]["StationDefinitionRequest"];
+            /** @description The revision that was edited. If it is not the latest, the answer is 409. */
+            base: number;
+            /** @default  */
+            note?: string;
+        };
+        /**
+         * StationDefinition
+         * @description A station's views, and how images find their part.
+         */
+        StationDefinition: {
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * File names
+             * @description Such as {lot}/{id}_{view}, without the suffix; * is any text. Left out, {id} for one view and {id}_{view} for several.
+             * @default
+             */
+            pattern?: string;
+            /**
+             * Part timeout
+             * @description Seconds from a part's first image to its verdict. After that it is an error.
+             * @default 10
+             */
+            part_timeout?: number;
+            /** Views */
+            views: components["schemas"]["StationView"][];
+        };
+        /**
+         * StationDefinition
+         * @description A station's views, and how images find their part.
+         */
+        StationDefinitionRequest: {
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * File names
+             * @description Such as {lot}/{id}_{view}, without the suffix; * is any text. Left out, {id} for one view and {id}_{view} for several.
+             * @default
+             */
+            pattern?: string;
+            /**
+             * Part timeout
+             * @description Seconds from a part's first image to its verdict. After that it is an error.
+             * @default 10
+             */
+            part_timeout?: number;
+            /** Views */
+            views: components["schemas"]["StationView"][];
+        };
+        /** StationFile */
+        StationFileRequest: {
+            /**
+             * Name
+             * @default The file
+             */
+            name?: string;
+            /** Text */
+            text: string;
         };
         /** StationGlance */
         StationGlance: {
@@ -6753,6 +7791,129 @@ export interface components {
              * @description A disk is nearly full, so the station keeps no more than it already has.
              */
             disk_short: boolean;
+        };
+        StationRevision: {
+            readonly number: number;
+            readonly note: string;
+            readonly author: string | null;
+            /** Format: date-time */
+            readonly created: string;
+            readonly definition: components["schemas"]["StationDefinition"];
+        };
+        StationRevisionSummary: {
+            readonly number: number;
+            readonly note: string;
+            readonly author: string | null;
+            /** Format: date-time */
+            readonly created: string;
+        };
+        /**
+         * StationScore
+         * @description An error keeps the part off the good pile, so it counts as a rejection. A share of nothing is None.
+         */
+        StationScore: {
+            /** Parts */
+            parts: number;
+            /** Good */
+            good: number;
+            /** Defective */
+            defective: number;
+            /**
+             * Escapes
+             * @description Defective parts that passed.
+             */
+            escapes: number;
+            /**
+             * False Rejects
+             * @description Good parts that did not pass.
+             */
+            false_rejects: number;
+            /**
+             * Errors
+             * @description Parts, good or defective, whose verdict was an error.
+             */
+            errors: number;
+            /** Accuracy */
+            accuracy: number | null;
+            /** Precision */
+            precision: number | null;
+            /** Recall */
+            recall: number | null;
+            /** F1 */
+            f1: number | null;
+            /**
+             * Escape Rate
+             * @description Of the defective parts.
+             */
+            escape_rate: number | null;
+            /**
+             * False Reject Rate
+             * @description Of the good parts.
+             */
+            false_reject_rate: number | null;
+        };
+        /** StationTables */
+        StationTables: {
+            /** Templates */
+            templates: components["schemas"]["StationTemplate"][];
+            /**
+             * Station
+             * @description A JSON schema, as are the next four.
+             */
+            station: {
+                [key: string]: unknown;
+            };
+            /** View */
+            view: {
+                [key: string]: unknown;
+            };
+            /** Steps */
+            steps: {
+                [key: string]: unknown;
+            }[];
+            /** Rules */
+            rules: {
+                [key: string]: unknown;
+            }[];
+            /** Line */
+            line: {
+                [key: string]: unknown;
+            };
+            /** Spot Classes */
+            spot_classes: string[];
+        };
+        /** StationTemplate */
+        StationTemplate: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+        };
+        /**
+         * StationView
+         * @description One camera's look at the part.
+         */
+        StationView: {
+            /**
+             * Name
+             * @description As file names spell it.
+             */
+            name: string;
+            /**
+             * mm per pixel
+             * @description Needed for limits in mm.
+             * @default null
+             */
+            mm_per_pixel?: number | null;
+            /** Steps */
+            steps: (components["schemas"]["RoiStep"] | components["schemas"]["RoundnessStep"] | components["schemas"]["ModelStep"] | components["schemas"]["AreaStep"] | components["schemas"]["SpotsStep"])[];
+            /**
+             * Rules
+             * @default []
+             */
+            rules?: (components["schemas"]["AnyRule"] | components["schemas"]["CountRule"] | components["schemas"]["LargestAreaRule"] | components["schemas"]["TotalAreaRule"] | components["schemas"]["LengthRule"] | components["schemas"]["IgnoreRule"])[];
         };
         /** Statistics */
         Statistics: {
@@ -6932,6 +8093,35 @@ export interface components {
         TokenRequest: {
             name: string;
         };
+        /**
+         * Total area
+         * @description Defects that together cover more than the limit reject the part.
+         */
+        TotalAreaRule: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "total-area";
+            /**
+             * Classes
+             * @description Left out, every defect class.
+             * @default []
+             */
+            classes?: string[];
+            /**
+             * Limit
+             * @description This much still passes.
+             */
+            limit: number;
+            /**
+             * Unit
+             * @description mm, which is mm² for an area, needs the view's mm per pixel.
+             * @default px
+             * @enum {string}
+             */
+            unit?: "px" | "mm";
+        };
         /** TrainingDefaults */
         TrainingDefaults: {
             /**
@@ -7103,6 +8293,28 @@ export interface components {
              */
             classes: components["schemas"]["VersionClass"][];
         };
+        /** ViewPreview */
+        ViewPreview: {
+            /**
+             * Src
+             * @description A JPEG as a data URL. It may be smaller than `size`.
+             */
+            src: string;
+            /**
+             * Size
+             * @description The width and height that the shapes refer to.
+             */
+            size: [
+                number,
+                number
+            ];
+            result: components["schemas"]["ViewResult"] | null;
+            /**
+             * Problem
+             * @description Why there is no result: the view's settings cannot run.
+             */
+            problem: string;
+        };
         /** ViewResult */
         ViewResult: {
             /** View */
@@ -7169,12 +8381,45 @@ export interface components {
              */
             milliseconds: number;
         };
+        /** ViewTrial */
+        ViewTrialRequest: {
+            /**
+             * View
+             * @description One of a definition's views.
+             */
+            view: {
+                [key: string]: unknown;
+            };
+            /**
+             * Image
+             * @description The id of one of the project's images.
+             * @default null
+             */
+            image?: number | null;
+            /**
+             * File
+             * @description Or an image file.
+             * @default null
+             */
+            file?: string | null;
+        };
         /** WeakestClass */
         WeakestClass: {
             /** Name */
             name: string;
             /** Value */
             value: number;
+        };
+        /**
+         * WebhookOutput
+         * @description An address that each verdict is posted to. A bearer token is read from FLAWLINE_WEBHOOK_TOKEN.
+         */
+        WebhookOutput: {
+            /**
+             * Url
+             * Format: uri
+             */
+            url: string;
         };
         /**
          * Weighted grey
@@ -7210,6 +8455,27 @@ export interface components {
             /** @description Those who may label. */
             people: components["schemas"]["PersonLoad"][];
             pool: number;
+        };
+        /** WrongPart */
+        WrongPart: {
+            /** Id */
+            id: string;
+            /** Lot */
+            lot: string;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "pass" | "fail" | "error";
+            /** Reasons */
+            reasons: string[];
+            /**
+             * Labelled
+             * @description The defect classes in its labels.
+             */
+            labelled: string[];
+            /** Images */
+            images: components["schemas"]["ScoredImage"][];
         };
         /** YieldFigures */
         YieldFigures: {
@@ -7918,6 +9184,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Neighbourhood"];
+                };
+            };
+        };
+    };
+    images_picture_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
                 };
             };
         };
@@ -9671,6 +10958,8 @@ export interface operations {
                 count?: number;
                 /** @description Another number gives other images. */
                 draw?: number;
+                /** @description Prefer images whose names hold this. */
+                name?: string;
             };
             header?: never;
             path: {
@@ -10333,6 +11622,107 @@ export interface operations {
             };
         };
     };
+    projects_station_files_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StationFileRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadedStation"];
+                };
+            };
+        };
+    };
+    projects_station_preview_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ViewTrialRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ViewPreview"];
+                };
+            };
+        };
+    };
+    projects_stations_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedStationList"];
+                };
+            };
+        };
+    };
+    projects_stations_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewStationRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Station"];
+                };
+            };
+        };
+    };
     projects_statistics_retrieve: {
         parameters: {
             query?: never;
@@ -10800,6 +12190,161 @@ export interface operations {
             };
         };
     };
+    station_scores_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoringResult"];
+                };
+            };
+        };
+    };
+    station_tables_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StationTables"];
+                };
+            };
+        };
+    };
+    stations_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Station"];
+                };
+            };
+        };
+    };
+    stations_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StationChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StationRevision"];
+                };
+            };
+        };
+    };
+    stations_destroy: {
+        parameters: {
+            query: {
+                /** @description The station's exact name. */
+                name: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    stations_line_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StampedLine"];
+                };
+            };
+        };
+    };
+    stations_line_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StampedLineRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StampedLine"];
+                };
+            };
+        };
+    };
     stations_live_retrieve: {
         parameters: {
             query?: {
@@ -10968,6 +12513,127 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StationRetention"];
+                };
+            };
+        };
+    };
+    stations_revisions_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedStationRevisionSummaryList"];
+                };
+            };
+        };
+    };
+    stations_revisions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StationRevision"];
+                };
+            };
+        };
+    };
+    stations_revisions_file_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/toml": string;
+                };
+            };
+        };
+    };
+    stations_scores_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedScoringList"];
+                };
+            };
+        };
+    };
+    stations_scores_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ScoringOptionsRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
                 };
             };
         };

@@ -16,9 +16,9 @@ export type Example = { id: number; name: string };
 
 const words = text.augment.preview;
 
-/** Undefined while loading. */
-export function useExamples({ image, draw = 0 }: Choice, count: number): Example[] | undefined {
-  const params = { path: { id: useProject().id }, query: { draw, count } };
+/** Undefined while loading. Images whose names hold `name` are preferred. */
+export function useExamples({ image, draw = 0 }: Choice, count: number, name?: string): Example[] | undefined {
+  const params = { path: { id: useProject().id }, query: { draw, count, name } };
   const drawn = api.useQuery("get", "/api/projects/{id}/examples/", { params }, { placeholderData: keepPreviousData });
   const chosen = api.useQuery("get", "/api/images/{id}/", at(image ?? 0), { enabled: !!image, throwOnError: true });
   return chosen.data ? [chosen.data] : image ? undefined : drawn.data;

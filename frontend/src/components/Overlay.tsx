@@ -3,8 +3,10 @@ import { useEffect, type CSSProperties } from "react";
 import { trace } from "@/shapes/trace";
 import type { Bbox, Shape, Size } from "@/shapes/types";
 
-export const thumbnailUrl = ({ id, digest }: { id: number; digest: string }) =>
-  `/api/images/${id}/thumbnail/?v=${digest.slice(0, 12)}`;
+export const thumbnailUrl = (
+  { id, digest }: { id: number; digest: string },
+  kind: "thumbnail" | "picture" = "thumbnail",
+) => `/api/images/${id}/${kind}/?v=${digest.slice(0, 12)}`;
 
 /** A function from a class's name to its colour. */
 export function coloursOf(classes: readonly { name: string; colour: string }[]) {
@@ -18,6 +20,8 @@ type Props = {
   /** Of the image that the shapes refer to; `src` may be a smaller copy. */
   size: Size;
   shapes: readonly Shape[];
+  /** Shapes to tint as well. */
+  filled?: readonly Shape[];
   colourOf: (name: string) => string;
   /** The part of the image to show; all of it by default. */
   view?: Bbox;
@@ -28,7 +32,7 @@ type Props = {
 };
 
 /** An image fitted into a frame, with the outlines of its shapes. Predictions, which have a score, are dashed. */
-export function Overlay({ src, alt, size, shapes, colourOf, view, captions, style }: Props) {
+export function Overlay({ src, alt, size, shapes, filled, colourOf, view, captions, style }: Props) {
   const { ref, width, height } = useElementSize<HTMLCanvasElement>();
   const [x0, y0, x1, y1] = view ?? [0, 0, ...size];
   const scale = Math.min(width / (x1 - x0), height / (y1 - y0));
@@ -40,16 +44,23 @@ export function Overlay({ src, alt, size, shapes, colourOf, view, captions, styl
     [context.canvas.width, context.canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     context.scale(devicePixelRatio, devicePixelRatio);
     context.font = "600 11px system-ui, sans-serif";
-    for (const shape of shapes) {
+    const onScreen = (shape: Shape) => {
       const path = new Path2D();
       path.addPath(trace(shape, 3 / scale), new DOMMatrix([scale, 0, 0, scale, left, top]));
+      return path;
+    };
+    for (const shape of filled ?? []) {
+      Object.assign(context, { fillStyle: `${colourOf(shape.class)}70` }).fill(onScreen(shape), "evenodd");
+    }
+    for (const shape of shapes) {
+      const path = onScreen(shape);
       context.setLineDash(shape.score === undefined ? [] : [5, 3]);
       // The dark rim keeps any colour visible on any surface.
       Object.assign(context, { strokeStyle: "#0007", lineWidth: 3 }).stroke(path);
       Object.assign(context, { strokeStyle: colourOf(shape.class), lineWidth: 1.5 }).stroke(path);
       if (captions) drawCaption(context, shape, left + shape.bbox[0] * scale, top + shape.bbox[1] * scale, width);
     }
-  }, [ref, shapes, colourOf, captions, width, height, scale, left, top]);
+  }, [ref, shapes, filled, colourOf, captions, width, height, scale, left, top]);
 
   const frame = { position: "relative", overflow: "hidden", aspectRatio: 1, background: "#14171b" } as const;
   const picture = { position: "absolute", left, top, width: size[0] * scale, height: size[1] * scale } as const;

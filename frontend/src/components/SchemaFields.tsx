@@ -1,4 +1,4 @@
-import { Autocomplete, NumberInput, Select, Switch } from "@mantine/core";
+import { Autocomplete, MultiSelect, NumberInput, Select, Switch } from "@mantine/core";
 import { text } from "@/text";
 
 /** The part of JSON Schema that pydantic writes for flat settings. */
@@ -17,27 +17,48 @@ export type JsonSchema = {
   advanced?: boolean;
   anyOf?: JsonSchema[];
   properties?: Record<string, JsonSchema>;
+  required?: string[];
+  $ref?: string;
+  $defs?: Record<string, JsonSchema>;
 };
 export type Values = Record<string, unknown>;
 
-type FieldProps = { schema: JsonSchema; value: unknown; onChange: (value: unknown) => void };
+/** What may be chosen, by a setting's name, where that depends on the project. */
+export type Choices = Record<string, string[]>;
+
+type FieldProps = {
+  schema: JsonSchema;
+  value: unknown;
+  onChange: (value: unknown) => void;
+  choices?: string[];
+  required?: boolean;
+  /** Shown in an empty input that has no default. */
+  blank?: string;
+};
 
 /** An input for one setting. Cleared, it gives `undefined`, and its default (or "auto") shows in grey. */
-export function SchemaField({ schema: outer, value, onChange }: FieldProps) {
+export function SchemaField({ schema: outer, value, onChange, choices, required, blank = text.app.auto }: FieldProps) {
   const schema = { ...outer.anyOf?.find(({ type }) => type !== "null"), ...outer };
   const words = { label: schema.title, description: schema.description };
   const input = {
     ...words,
-    placeholder: String(schema.default ?? text.app.auto),
+    withAsterisk: required,
+    placeholder: required ? undefined : String(schema.default ?? blank),
     inputWrapperOrder: ["label" as const, "input" as const, "description" as const],
   };
   if (schema.type === "boolean") {
     const checked = Boolean(value ?? schema.default);
     return <Switch {...words} checked={checked} onChange={(event) => onChange(event.currentTarget.checked)} />;
   }
-  if (schema.enum) {
+  if (schema.type === "array") {
+    const names = (value ?? []) as string[];
+    const data = [...new Set([...(choices ?? []), ...names])];
+    return <MultiSelect {...input} searchable data={data} value={names} onChange={onChange} />;
+  }
+  if (schema.enum ?? choices) {
     const chosen = (value ?? schema.default ?? null) as string | null;
-    return <Select {...input} data={schema.enum} value={chosen} onChange={(next) => onChange(next ?? undefined)} />;
+    const data = schema.enum ?? [...new Set([...(choices ?? []), chosen ?? []].flat())];
+    return <Select {...input} data={data} value={chosen} onChange={(next) => onChange(next ?? undefined)} />;
   }
   if (schema.type === "string") {
     return (
@@ -69,10 +90,12 @@ type Props = {
   values: Values;
   onChange: (values: Values) => void;
   only?: (field: JsonSchema, name: string) => boolean;
+  choices?: Choices;
+  blank?: string;
 };
 
 /** An input for each setting in a schema. The caller lays them out. */
-export function SchemaFields({ schema, values, onChange, only = () => true }: Props) {
+export function SchemaFields({ schema, values, onChange, only = () => true, choices, blank }: Props) {
   return Object.entries(schema.properties ?? {})
     .filter(([name, field]) => field.const === undefined && only(field, name))
     .map(([name, field]) => (
@@ -80,6 +103,9 @@ export function SchemaFields({ schema, values, onChange, only = () => true }: Pr
         key={name}
         schema={field}
         value={values[name]}
+        choices={choices?.[name]}
+        required={schema.required?.includes(name)}
+        blank={blank}
         onChange={(value) => onChange({ ...values, [name]: value })}
       />
     ));

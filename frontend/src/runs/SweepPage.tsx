@@ -5,7 +5,8 @@ import { useProject } from "@/app/session";
 import { Page } from "@/components/Page";
 import { isActive } from "@/jobs/useJob";
 import { text } from "@/text";
-import { CompareButton } from "./links";
+import { useCatalogue } from "./catalogue";
+import { CompareButton, PresetStationButton } from "./links";
 import { sweepRoute } from "./routes";
 import { RunTable } from "./RunTable";
 
@@ -18,6 +19,7 @@ export default function SweepPage() {
     refetchInterval: ({ state }) => !!state.data?.runs.some(({ job }) => isActive(job)) && 1000,
     gcTime: 0,
   });
+  const preset = useCatalogue().presets.find(({ name }) => name === sweep.preset);
   const cancel = api.useMutation("post", "/api/sweeps/{id}/cancel/");
   const active = sweep.runs.some(({ job }) => isActive(job));
   const models = sweep.runs.flatMap(({ job, model }) => (model && job.state === "done" ? [model.id] : []));
@@ -41,6 +43,7 @@ export default function SweepPage() {
           {words.cancel}
         </Button>
       )}
+      <PresetStationButton template={preset?.station} />
       {models.length > 0 && <CompareButton models={models} />}
     </>
   );

@@ -65,3 +65,14 @@ export function TrainButton({ variant, label = text.runs.train.newRun }: { varia
     )
   );
 }
+
+/** For a preset whose method goes on to a station. */
+export function PresetStationButton({ template }: { template?: string }) {
+  const { params, can } = useProject();
+  if (!template || !can("manage_stations")) return null;
+  return (
+    <ButtonLink to="/projects/$projectId/stations" params={params} search={{ template }} variant="default">
+      {text.stations.ofPreset}
+    </ButtonLink>
+  );
+}

@@ -117,6 +117,11 @@ export default function ModelPage() {
           {words.trainFurther}
         </ButtonLink>
       )}
+      {runnable && (
+        <ButtonLink variant="default" to="/projects/$projectId/predict" params={params} search={{ model: model.id }}>
+          {text.predict.tryIt}
+        </ButtonLink>
+      )}
       <PromoteButton model={model} />
       {model.stage === "production" && <RollBackButton />}
     </>

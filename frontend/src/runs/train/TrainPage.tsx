@@ -10,6 +10,7 @@ import { Page, Panel } from "@/components/Page";
 import { SchemaFields } from "@/components/SchemaFields";
 import { Refusal } from "@/components/Status";
 import { text } from "@/text";
+import { PresetStationButton } from "../links";
 import { fieldsOf, useCatalogue } from "../catalogue";
 import { trainRoute } from "../routes";
 import { Choices } from "./Choices";
@@ -100,7 +101,16 @@ export default function TrainPage() {
   );
   const started = mode === "single" ? run : sweep;
   return (
-    <Page title={words.title} hint={words.hints[mode]} actions={modes}>
+    <Page
+      title={words.title}
+      hint={words.hints[mode]}
+      actions={
+        <>
+          <PresetStationButton template={preset?.station} />
+          {modes}
+        </>
+      }
+    >
       <Panel>
         {preset ? (
           <Choices
