@@ -3,7 +3,7 @@ import { at, client, dataOf, type Schemas } from "@/api/client";
 const HOME = {
   labeller: "/projects/$projectId/work",
   reviewer: "/projects/$projectId/work",
-  operator: "/projects/$projectId/overview",
+  operator: "/projects/$projectId/watch",
   engineer: "/projects/$projectId/images",
   manager: "/projects/$projectId/overview",
   owner: "/projects/$projectId/images",

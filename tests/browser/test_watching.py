@@ -1,0 +1,89 @@
+import re
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.installation import ROOT
+
+
+class StandIn:
+    """A process that reports and stores as a running station does, and judges parts when it is told to."""
+
+    def __init__(self, site, project):
+        command = [sys.executable, "-m", "tests.support.stand_in", project]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self.process = subprocess.Popen(command, env=site.environment, cwd=ROOT, text=True, bufsize=1, **pipes)
+
+    def tell(self, order):
+        print(order, file=self.process.stdin)
+        assert self.process.stdout.readline()
+
+
+@pytest.fixture
+def line(site, request):
+    made = StandIn(site, request.node.name)
+    made.project = int(made.process.stdout.readline())
+    yield made
+    made.process.kill()
+    made.process.communicate()
+
+
+def test_the_live_page_shows_a_verdict_only_while_it_is_current(page, line):
+    page.goto(f"/projects/{line.project}/watch")
+    page.get_by_role("link", name="rollers").click()
+    signal = page.get_by_role("region", name="Verdict")
+    expect(signal).to_contain_text("Waiting for parts")
+
+    line.tell("part R-1 A chipped")
+    expect(signal).to_contain_text(re.compile("Fail.*R-1.*Lot A.*(top|bottom): "))
+    expect(page.get_by_role("img", name="View side of part R-1")).to_have_js_property("naturalWidth", 200)
+    expect(page.get_by_role("alert")).to_have_text("Verdicts are not reaching: MQTT")
+    product = page.get_by_role("region", name="Product")
+    product.get_by_label("Change the product to").select_option("pins")
+    product.get_by_role("button", name="Change").click()
+    expect(product).to_contain_text("pins, revision 1")
+
+    line.tell("part R-2 A good")
+    expect(signal).to_contain_text("Pass")
+    expect(page.get_by_role("region", name="Lot A")).to_contain_text("Yield50%")
+    expect(page.get_by_role("region", name="Recent parts").get_by_role("link")).to_have_text(["R-2", "R-1"])
+
+    page.route("**/live/?*", lambda route: None)  # no answer at all, as when a cable is pulled
+    expect(signal).to_contain_text("No connection")
+    page.unroute_all()
+    line.tell("part R-3 A good")
+    expect(signal).to_contain_text("Pass")
+    line.process.kill()
+    expect(signal).to_contain_text("Not running")
+
+
+def test_a_part_is_found_in_the_log_and_disputed(page, line):
+    for order in ("R-1 1.10 good", "<b>R-2 1.10 chipped", "R-3 B chipped"):
+        line.tell(f"part {order}")
+    page.goto(f"/projects/{line.project}/watch")
+    page.get_by_role("link", name="rollers").click()
+    page.get_by_role("tab", name="Yield").click()
+    expect(page.get_by_role("img", name="out of round 2")).to_be_visible()
+    page.get_by_role("row", name="1.10").get_by_role("link", name="Show parts").click()
+    parts = page.get_by_role("table").get_by_role("link")
+    expect(parts).to_have_text(["<b>R-2", "R-1"])
+    page.get_by_role("button", name="Dispute part R-1").click()
+    expect(page.get_by_role("row", name="R-1")).to_contain_text("Disputed")
+
+    page.get_by_label("Verdict").select_option("fail")
+    page.get_by_role("button", name="Search").click()
+    expect(parts).to_have_text(["<b>R-2"])
+    page.reload()
+    expect(parts).to_have_text(["<b>R-2"])
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download CSV").click()
+    assert [row.split(",")[1] for row in download.value.path().read_text("utf-8").splitlines()] == ["part", "<b>R-2"]
+
+    parts.click()
+    expect(page.get_by_role("region", name="Record")).to_contain_text("rollers, revision 1")
+    page.get_by_label("Note for the labeller").fill("Only a burr")
+    page.get_by_role("button", name="Dispute").click()
+    page.get_by_role("region", name="Disputed").get_by_role("link", name="top").click()
+    expect(page.get_by_text("Disputed: “Only a burr” rollers gave part <b>R-2")).to_be_visible()
