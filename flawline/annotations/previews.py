@@ -59,7 +59,7 @@ def preview_spots(entry: Entry, settings: SpotSettings, classifier: SpotClassifi
 
 
 @contextmanager
-def turn(*sizes: Size) -> Iterator[None]:
+def _turn(*sizes: Size) -> Iterator[None]:
     """Leave to work on images of these sizes in the web process."""
     if any(width * height > MAX_PIXELS for width, height in sizes):
         raise UserError(f"Requests stop at {MAX_PIXELS // 10**6} megapixels. Jobs and commands take larger images.")
@@ -72,19 +72,19 @@ def turn(*sizes: Size) -> Iterator[None]:
 
 
 @contextmanager
-def opened(data: bytes) -> Iterator[Pixels]:
+def opened(data: bytes, grey: bool = False) -> Iterator[Pixels]:
     """A file that someone has just sent, decoded in its turn."""
     try:
-        with turn(probe(data).size):
+        with _turn(probe(data).size):
             probe(data, whole=True)
-            yield decode(data)
+            yield decode(data, grey=grey)
     except ImageError as error:
         raise UserError(f"The image cannot be read: {error}.") from None
 
 
 @contextmanager
 def _opened(entry: Entry, result: Size) -> Iterator[tuple[Pixels, int]]:
-    with turn(entry.sample.size, result):
+    with _turn(entry.sample.size, result):
         pixels = decode(entry.sample.read())
         yield pixels, white_level(pixels)
 

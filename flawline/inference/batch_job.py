@@ -46,7 +46,7 @@ def run_batch(job: RunningJob) -> dict[str, Any]:
 def _predict(batch: Batch, predictor: Predictor, image_id: int, digest: str) -> BatchResult:
     result = BatchResult(batch=batch, image_id=image_id, labels={})
     try:
-        labels = predictor.predict(decode(read_file(digest)), batch.min_score)
+        labels = predictor.predict(decode(read_file(digest), grey=predictor.takes_grey), batch.min_score)
     except FileNotFoundError:
         result.error = "the image's file is missing"
     except ImageError as error:

@@ -35,7 +35,7 @@ def test_a_station_is_made_tried_saved_from_two_tabs_and_scored(page, project):
     dialog, preview = page.get_by_role("dialog"), page.get_by_role("region", name="Preview")
     dialog.get_by_role("textbox", name="Name").fill("Gate")
     dialog.get_by_role("button", name="Create").click()
-    expect(preview).to_contain_text("largest deviation")
+    expect(preview).to_contain_text("Diameter 1")
     other = page.context.new_page()
     other.goto(page.url)
     other.get_by_role("textbox", name="Part timeout").fill("3")

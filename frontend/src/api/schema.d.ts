@@ -4470,30 +4470,36 @@ export interface components {
         FolderIntake: {
             /**
              * Path
-             * @description On the computer that runs the station, with its subfolders.
+             * @description On the computer that runs the station.
              */
             path: string;
             /**
-             * Existing
+             * Subfolders
+             * @description Watch them too. A file-name pattern with a / always does.
+             * @default false
+             */
+            subfolders?: boolean;
+            /**
+             * Inspect old images
              * @description At the first start, also inspect the images that are already there.
              * @default false
              */
             existing?: boolean;
             /**
-             * After
+             * After inspection
              * @description What becomes of an inspected file.
              * @default keep
              * @enum {string}
              */
             after?: "keep" | "move" | "delete";
             /**
-             * Move To
+             * Move to
              * @description The folder that inspected files are moved to.
              * @default
              */
             move_to?: string;
             /**
-             * Settle
+             * Settling time
              * @description Seconds that a file must rest if the system does not say that it was closed.
              * @default 0.5
              */
@@ -5202,7 +5208,7 @@ export interface components {
              */
             products?: components["schemas"]["LineProduct"][];
             /**
-             * Spool Mb
+             * Spool in MB
              * @description Disk space for verdicts and images that wait to be delivered.
              * @default 2000
              */
@@ -5524,7 +5530,7 @@ export interface components {
              */
             port?: number;
             /**
-             * Max Age
+             * Late after
              * @description Seconds after which a verdict that the PLC has not taken reads as late.
              * @default 60
              */
@@ -5710,12 +5716,12 @@ export interface components {
              */
             topic?: string;
             /**
-             * Username
+             * User name
              * @default
              */
             username?: string;
             /**
-             * Tls
+             * TLS
              * @description Encrypt, and check the broker's certificate.
              * @default false
              */
@@ -6841,7 +6847,7 @@ export interface components {
              */
             verdict: "fail" | "error";
             /** Code */
-            code: ("any" | "count" | "largest-area" | "total-area" | "length" | "deviation" | "std" | "diameter") | ("unreadable" | "blank" | "roi" | "no-part" | "name" | "missing-view" | "repeated-view" | "timeout" | "exception");
+            code: ("any" | "count" | "largest-area" | "total-area" | "length" | "deviation" | "std" | "diameter") | ("unreadable" | "blank" | "roi" | "no-part" | "name" | "missing-view" | "repeated-view" | "timeout" | "product" | "exception");
             /**
              * Text
              * @description A whole sentence.
@@ -8416,7 +8422,7 @@ export interface components {
          */
         WebhookOutput: {
             /**
-             * Url
+             * Address
              * Format: uri
              */
             url: string;

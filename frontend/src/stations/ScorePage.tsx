@@ -10,8 +10,8 @@ import { JobStatus } from "@/jobs/JobStatus";
 import { useJob } from "@/jobs/useJob";
 import { text } from "@/text";
 import { count, percent } from "@/text/format";
+import { VerdictBadge } from "@/watch/Verdict";
 import { scoreRoute } from "./routes";
-import { VerdictBadge } from "./ViewOutcome";
 
 type Result = Schemas["ScoringResult"];
 

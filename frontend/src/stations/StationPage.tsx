@@ -6,7 +6,7 @@ import { useBlocker } from "@tanstack/react-router";
 import { Suspense, useState } from "react";
 import { api, at } from "@/api/client";
 import { useProject, useUser } from "@/app/session";
-import { TextLink } from "@/components/links";
+import { ButtonLink, TextLink } from "@/components/links";
 import { Page } from "@/components/Page";
 import { Waiting } from "@/components/Status";
 import { text } from "@/text";
@@ -32,7 +32,8 @@ export default function StationPage() {
 function Editor({ station }: { station: Station }) {
   const search = stationRoute.useSearch();
   const navigate = stationRoute.useNavigate();
-  const editable = useProject().can("manage_stations");
+  const { can, params } = useProject();
+  const editable = can("manage_stations");
   const { admin } = useUser();
   const latest = station.revision;
   const path = { id: station.id, number: search.revision ?? latest.number };
@@ -69,6 +70,13 @@ function Editor({ station }: { station: Station }) {
           {words.discard}
         </Button>
       )}
+      <ButtonLink
+        to="/projects/$projectId/watch/$stationId/live"
+        params={{ ...params, stationId: station.id }}
+        variant="default"
+      >
+        {words.watch}
+      </ButtonLink>
       {editable && tab === "views" && <TomlButton onPick={file.mutate}>{words.file.load}</TomlButton>}
       {!edit && (
         <Button
