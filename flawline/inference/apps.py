@@ -4,7 +4,7 @@ from django.apps import AppConfig
 from django.core.cache import cache
 from django.utils.module_loading import import_string
 
-from flawline.platform.signals import swept
+from flawline.platform.signals import project_ending, swept
 
 PRUNE_SECONDS = 30
 
@@ -14,8 +14,13 @@ def _prune(**kwargs: Any) -> None:
         import_string("flawline.inference.watch.retention.prune_all")()
 
 
+def _thin_out(project: Any, **kwargs: Any) -> None:
+    import_string("flawline.inference.watch.retention.thin_out")(project.stations.all())
+
+
 class InferenceConfig(AppConfig):
     name = "flawline.inference"
 
     def ready(self) -> None:
         swept.connect(_prune)
+        project_ending.connect(_thin_out)

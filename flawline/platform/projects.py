@@ -3,6 +3,7 @@ from django.db import IntegrityError, connection, transaction
 from flawline.errors import UserError
 from flawline.platform.models import Job, Project, User
 from flawline.platform.roles import Role
+from flawline.platform.signals import project_ending
 from flawline.platform.storage import delete_folder, project_folder
 
 MAX_NAME = 100
@@ -40,6 +41,7 @@ def delete_project(project: Project, *, confirmation: str) -> None:
         raise UserError("To delete a project for good, give its exact name.")
     if project.jobs.filter(state__in=Job.UNFINISHED).exists():
         raise UserError("This project has unfinished jobs. Cancel them first.")
+    project_ending.send(None, project=project)
     folder = project_folder(project.pk)
     project.delete()
     delete_folder(folder)

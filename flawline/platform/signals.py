@@ -3,3 +3,4 @@
 from django.dispatch import Signal
 
 swept = Signal()  # every few seconds in each server and worker, for tidying up
+project_ending = Signal()  # with `project`, before the transaction that deletes it

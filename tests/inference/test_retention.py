@@ -76,3 +76,13 @@ def test_on_a_nearly_full_disk_new_pictures_replace_old_ones(api, station, monke
         store_parts(station.pk, [inspected(str(number), images=LARGE)])
         assert api.get(f"/api/stations/{station.pk}/retention/").json()["disk_short"] == bool(reserve)
     assert pictured(api, station) == ["2", "3", "4", "5"]
+
+
+def test_a_large_log_goes_in_batches_before_its_station(station, project, monkeypatch):
+    monkeypatch.setattr(retention, "_RECORDS_AT_ONCE", 1)
+    other, start = add_station(project, "other"), timezone.now()
+    for each in (station, other):
+        store_parts(each.pk, [inspected("a", "pit", time=start + timedelta(seconds=n)) for n in range(14)])
+    retention.thin_out([station])
+    assert (station.parts.count(), other.parts.count(), PartDefect.objects.count()) == (2, 14, 16)
+    assert station.shelves.get(verdict="fail").records == 2

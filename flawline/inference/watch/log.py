@@ -12,7 +12,7 @@ from flawline.inference.models.verdicts import MAX_ID, Verdict
 from flawline.vision.formats.tables import csv_line, guarded
 from flawline.vision.samples import MAX_CLASS_NAME
 
-NEWEST_FIRST = ("-at", "-part_id", "-key")
+NEWEST_FIRST = ("-at", "-id")
 CSV_COLUMNS = ["time", "part", "lot", "verdict", "defects", "reasons", "product", "revision", "models", "sequence"]
 _ROWS_AT_ONCE = 2000
 _WILDCARDS = {

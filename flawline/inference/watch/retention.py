@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
@@ -138,14 +138,25 @@ def _due(rows: QuerySet[Any], before: datetime, excess: int, most: int) -> list[
 def _prune_records(shelf: Shelf) -> int:
     before = timezone.now() - timedelta(days=shelf.record_days)
     excess = _excess(shelf.record_bytes, shelf.record_megabytes, shelf.record_ceiling)
-    if not (due := _due(records_on(shelf), before, excess, _RECORDS_AT_ONCE)):
-        return 0
-    with transaction.atomic():
-        lock_station(shelf.station_id)
-        PartDefect.objects.filter(part__in=due).delete()
-        count, size = _delete(PartRecord.objects.filter(pk__in=due))
-        _row(shelf).update(records=F("records") - count, record_bytes=F("record_bytes") - size)
+    if due := _due(records_on(shelf), before, excess, _RECORDS_AT_ONCE):
+        _delete_records(shelf, PartRecord.objects.filter(pk__in=due))
     return len(due)
+
+
+@transaction.atomic
+def _delete_records(shelf: Shelf, records: QuerySet[PartRecord]) -> None:
+    lock_station(shelf.station_id)
+    PartDefect.objects.filter(part__in=records).delete()
+    count, size = _delete(records)
+    _row(shelf).update(records=F("records") - count, record_bytes=F("record_bytes") - size)
+
+
+def thin_out(stations: Iterable[Station]) -> None:
+    """Call it before deleting stations, outside a transaction: in one, millions of rows would hold up all writers."""
+    for shelf in Shelf.objects.filter(station__in=stations):
+        times = records_on(shelf).order_by("time").values_list("time", flat=True)
+        for last in giving_way(iter(times[5 * _RECORDS_AT_ONCE :].first, None)):
+            _delete_records(shelf, records_on(shelf).filter(time__lte=last))
 
 
 def _prune_packs(shelf: Shelf) -> int:
