@@ -1,33 +1,46 @@
 import re
-import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.installation import ROOT
+from flawline.vision.generated_rollers import roller, roller_station
+from tests.support.installation import wait_for
+from tests.support.line import StationProcess, webhook
 
 
-class StandIn:
-    """A process that reports and stores as a running station does, and judges parts when it is told to."""
+class Line:
+    """A project whose station `rollers` watches a folder and has a second product."""
 
-    def __init__(self, site, project):
-        command = [sys.executable, "-m", "tests.support.stand_in", project]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.process = subprocess.Popen(command, env=site.environment, cwd=ROOT, text=True, bufsize=1, **pipes)
+    def __init__(self, site, name, folder, url):
+        self.site, self.folder, self.parts = site, folder, 0
+        self.project = site.call("POST", "/api/projects/", {"name": name})["id"]
+        definition = roller_station().model_dump(mode="json") | {"pattern": "{lot}_{id}_{view}"}
+        for product in ("pins", "rollers"):
+            made = site.call(
+                "POST", f"/api/projects/{self.project}/stations/", {"name": product, "definition": definition}
+            )
+        self.path = f"/api/stations/{made['id']}"
+        settings = {
+            "folder": {"path": str(folder)},
+            "webhook": {"url": url},
+            "products": [{"number": 2, "station": "pins"}],
+        }
+        site.call("PUT", f"{self.path}/line/", site.call("GET", f"{self.path}/line/") | {"settings": settings})
 
-    def tell(self, order):
-        print(order, file=self.process.stdin)
-        assert self.process.stdout.readline()
+    def photograph(self, part, lot, kind):
+        for view, (data, _) in roller(self.parts, kind).items():
+            (self.folder / f"{lot}_{part}_{view}.png").write_bytes(data)
+        self.parts += 1
+        wait_for(lambda: len(self.site.call("GET", f"{self.path}/parts/")["results"]) == self.parts)
 
 
 @pytest.fixture
-def line(site, request):
-    made = StandIn(site, request.node.name)
-    made.project = int(made.process.stdout.readline())
-    yield made
-    made.process.kill()
-    made.process.communicate()
+def line(site, request, tmp_path):
+    with webhook() as receiver:
+        receiver.status = 503
+        made = Line(site, request.node.name, tmp_path, receiver.url)
+        with StationProcess(site, f"{request.node.name}/rollers") as made.station:
+            yield made
 
 
 def test_the_live_page_shows_a_verdict_only_while_it_is_current(page, line):
@@ -36,16 +49,16 @@ def test_the_live_page_shows_a_verdict_only_while_it_is_current(page, line):
     signal = page.get_by_role("region", name="Verdict")
     expect(signal).to_contain_text("Waiting for parts")
 
-    line.tell("part R-1 A chipped")
+    line.photograph("R-1", "A", "chipped")
     expect(signal).to_contain_text(re.compile("Fail.*R-1.*Lot A.*(top|bottom): "))
     expect(page.get_by_role("img", name="View side of part R-1")).to_have_js_property("naturalWidth", 200)
-    expect(page.get_by_role("alert")).to_have_text("Verdicts are not reaching: MQTT")
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("Verdicts are not reaching: webhook", re.I))
     product = page.get_by_role("region", name="Product")
     product.get_by_label("Change the product to").select_option("pins")
     product.get_by_role("button", name="Change").click()
     expect(product).to_contain_text("pins, revision 1")
 
-    line.tell("part R-2 A good")
+    line.photograph("R-2", "A", "good")
     expect(signal).to_contain_text("Pass")
     expect(page.get_by_role("region", name="Lot A")).to_contain_text("Yield50%")
     expect(page.get_by_role("region", name="Recent parts").get_by_role("link")).to_have_text(["R-2", "R-1"])
@@ -53,15 +66,15 @@ def test_the_live_page_shows_a_verdict_only_while_it_is_current(page, line):
     page.route("**/live/?*", lambda route: None)  # no answer at all, as when a cable is pulled
     expect(signal).to_contain_text("No connection")
     page.unroute_all()
-    line.tell("part R-3 A good")
+    line.photograph("R-3", "A", "good")
     expect(signal).to_contain_text("Pass")
-    line.process.kill()
+    line.station.kill()
     expect(signal).to_contain_text("Not running")
 
 
 def test_a_part_is_found_in_the_log_and_disputed(page, line):
     for order in ("R-1 1.10 good", "<b>R-2 1.10 chipped", "R-3 B chipped"):
-        line.tell(f"part {order}")
+        line.photograph(*order.split())
     page.goto(f"/projects/{line.project}/watch")
     page.get_by_role("link", name="rollers").click()
     page.get_by_role("tab", name="Yield").click()
