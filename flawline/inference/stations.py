@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 from django.db import transaction
+from django.db.models import QuerySet
 
 from flawline.annotations.class_map import ClassMap
 from flawline.errors import SavedMeanwhile, UserError
@@ -15,6 +16,7 @@ from flawline.inference.line.settings import LineSettings
 from flawline.inference.lookup import NoProductionModel, class_lists, station_model, station_models
 from flawline.inference.models import Station, StationRevision
 from flawline.inference.models.stations import MAX_NAME
+from flawline.inference.watch.retention import thin_out
 from flawline.platform.models import Job, Project, User
 from flawline.platform.projects import lock_project
 from flawline.training.models import RegisteredModel
@@ -57,19 +59,28 @@ def save_station(
         return _add_revision(station, definition, latest, note, user)
 
 
-@transaction.atomic
 def delete_station(station: Station, *, confirmation: str) -> None:
     """With its revisions, its scores and its verdicts."""
-    _lock(station)
+    _check_deletable(station, confirmation)
+    thin_out([station])
+    with transaction.atomic():
+        _lock(station)
+        _check_deletable(station, confirmation)
+        _scorings(station).delete()
+        station.delete()
+
+
+def _check_deletable(station: Station, confirmation: str) -> None:
     if confirmation != station.name:
         raise UserError("To delete a station and its verdicts for good, give its exact name.")
     if hosts := _hosts_of(station):
         raise UserError(f"This station is a product of “{hosts[0].name}”. An administrator must remove it there first.")
-    scorings = station.project.jobs.filter(kind="score", params__station=station.pk)
-    if scorings.filter(state__in=Job.UNFINISHED).exists():
+    if _scorings(station).filter(state__in=Job.UNFINISHED).exists():
         raise UserError("This station is being scored. Cancel that first.")
-    scorings.delete()
-    station.delete()
+
+
+def _scorings(station: Station) -> QuerySet[Job]:
+    return station.project.jobs.filter(kind="score", params__station=station.pk)
 
 
 def line_stamp(station: Station) -> str:

@@ -63,9 +63,12 @@ def test_the_live_page_shows_a_verdict_only_while_it_is_current(page, line):
     expect(page.get_by_role("region", name="Lot A")).to_contain_text("Yield50%")
     expect(page.get_by_role("region", name="Recent parts").get_by_role("link")).to_have_text(["R-2", "R-1"])
 
-    page.route("**/live/?*", lambda route: None)  # no answer at all, as when a cable is pulled
+    held = []
+    page.route("**/live/?*", lambda route: held.append(route))  # no answer at all, as when a cable is pulled
     expect(signal).to_contain_text("No connection")
-    page.unroute_all()
+    page.route("**/live/?*", lambda route: route.continue_())
+    for route in held:
+        route.abort()
     line.photograph("R-3", "A", "good")
     expect(signal).to_contain_text("Pass")
     line.station.kill()
@@ -97,6 +100,6 @@ def test_a_part_is_found_in_the_log_and_disputed(page, line):
     parts.click()
     expect(page.get_by_role("region", name="Record")).to_contain_text("rollers, revision 1")
     page.get_by_label("Note for the labeller").fill("Only a burr")
-    page.get_by_role("button", name="Dispute").click()
+    page.get_by_role("button", name="Dispute", exact=True).click()
     page.get_by_role("region", name="Disputed").get_by_role("link", name="top").click()
     expect(page.get_by_text("Disputed: “Only a burr” rollers gave part <b>R-2")).to_be_visible()
