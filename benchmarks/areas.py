@@ -83,7 +83,11 @@ def main():
     ]
     labels = np.array([defect.shape.label for defect in defects])
     print(f"{len(defects)} defects in {arguments.split}. IoU is a mean; errors and changes of area are medians.\n")
-    print("| Method | Class | Defects | IoU | IoU, loose | Error | Error, loose | Change when loose |\n" + "|---" * 8 + "|")
+    print(
+        "| Method | Class | Defects | IoU | IoU, loose | Error | Error, loose | Change when loose |\n"
+        + "|---" * 8
+        + "|"
+    )
     for name, method in methods:
         tight, loose = measure(method, defects), measure(method, defects, 0.2)
         for label in ("all", *np.unique(labels)):

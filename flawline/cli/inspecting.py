@@ -1,4 +1,6 @@
+import os
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
@@ -30,8 +32,8 @@ def inspect(
     inspector = Inspector(definition, load_model)
     folder = PictureFolder(overlays) if overlays else None
     files = image_files(paths)
-    if "/" in definition.pattern:  # it may need the folders above those given
-        files = {path.absolute().as_posix(): path for path in files.values()}
+    if "/" in definition.pattern:
+        files = _with_folders(files.values(), definition.pattern.count("/"))
     parts, verdicts = join_files(definition, files), []
     with progress_bar() as bar, ThreadPoolExecutor(min(psutil.cpu_count(logical=False) or 1, _MOST_AT_ONCE)) as pool:
         for verdict in pool.map(
@@ -46,6 +48,13 @@ def inspect(
         print_json({"parts": verdicts})
     else:
         _report(verdicts)
+
+
+def _with_folders(paths: Iterable[Path], depth: int) -> dict[str, Path]:
+    """Named so that each has the folders that the pattern reads, even those above the PATH that was given."""
+    whole = [Path(os.path.normpath(path.absolute())) for path in paths]
+    root = os.path.commonpath([path.parents[min(depth, len(path.parents) - 1)] for path in whole])
+    return {path.relative_to(root).as_posix(): path for path in whole}
 
 
 def _report(verdicts: list[PartVerdict]) -> None:

@@ -80,7 +80,7 @@ class Shape:
         lengths = tuple(runs)
         if not all(edge.is_integer() for edge in edges):
             raise ShapeError("a mask's bbox must lie on whole pixels")
-        if not all(type(run) is int and run >= 0 for run in lengths) or sum(lengths) != (x1 - x0) * (y1 - y0):
+        if set(map(type, lengths)) != {int} or min(lengths) < 0 or sum(lengths) != (x1 - x0) * (y1 - y0):
             raise ShapeError("a mask's runs must be whole numbers that add up to the pixels in its bbox")
         if not any(lengths[1::2]):
             raise ShapeError("the mask is empty")

@@ -2,15 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from flawline.errors import UserError
-
-Array = NDArray[Any]
+from flawline.vision.station.robust import Array, fit, middle
 
 CUT = "the part is cut by the frame"
 _LEAST_RADIUS = 9  # in the reduced image
@@ -43,20 +40,9 @@ def fit_oval(points: Array, swelling: bool = True) -> Oval:
     doubled = np.exp(2j * np.angle(points))
     terms = [2 * points.real, 2 * points.imag, np.ones(len(points))]
     terms += [doubled.real, -doubled.imag] if swelling else []
-    matrix, squares, kept = np.column_stack(terms), np.abs(points) ** 2, np.ones(len(points), np.bool_)
-    for _ in range(4):
-        solution = np.linalg.lstsq(matrix[kept], squares[kept], rcond=None)[0]
-        misses = np.abs(matrix @ solution - squares)
-        kept = misses <= 4 * middle(misses) + 1e-6
-    x, y, rest, *swell = solution
+    x, y, rest, *swell = fit(np.column_stack(terms), np.abs(points) ** 2, rounds=4)[0]
     radius = math.sqrt(max(rest + x * x + y * y, 1))
     return Oval(complex(origin + complex(x, y)), radius, complex(*swell) / (2 * radius))
-
-
-def middle(values: Array, share: float = 0.5) -> Any:
-    """A quantile along the first axis, at a fraction of the cost of NumPy's."""
-    rank = int(len(values) * share)
-    return np.partition(values, rank, axis=0)[rank]
 
 
 class _Edges:
@@ -119,7 +105,12 @@ def find_part(grey: Array) -> Oval | Array | None:
     wider = wider[(seen >= 8) & (hits >= 0.75 * seen)]
     if len(wider) and not (oval := _outermost(edges, np.full(len(wider), oval.centre), wider)):
         raise NoPartError(CUT)
-    return oval if (outer := _enclosing_chain(edges, oval)) is None else _other_outline(edges, outer)
+    if (outer := _enclosing_chain(edges, oval)) is None:
+        return oval
+    point = outer[0, 0].tolist()
+    return _other_outline(
+        edges, next((each for each in chains if cv2.pointPolygonTest(each, point, False) >= 0), outer)
+    )
 
 
 def _chains(bitmap: Array) -> list[Array]:
@@ -187,6 +178,8 @@ def _other_outline(edges: _Edges, chain: Array) -> Array | None:
         return None
     if not edges.inside(points, 1).all():
         raise NoPartError(f"{CUT}, or another edge runs around it")
-    if cv2.contourArea(chain) > 0.4 * span:
-        return points
-    raise NoPartError("the part's outline is not closed")
+    # These points are too coarse to vouch for a part that is nearly round.
+    circle = fit_oval(points, swelling=False)
+    if cv2.contourArea(chain) < 0.4 * span or np.ptp(np.abs(points - circle.centre)) < 4:
+        raise NoPartError("the part's outline cannot be followed")
+    return points

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from flawline.vision.raster import rasterise
 from flawline.vision.shapes import Shape, Size
 from flawline.vision.station.verdict import Finding
 
+_MOST_RUNS = 10_000  # a more ragged mask is recorded as its box, which keeps verdicts small
 _PIXEL_CORNERS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 
 
@@ -54,8 +56,8 @@ class Found:
         return Finding(
             label=self.label,
             score=self.score,
-            shape=_moved(self.shape, *origin).to_json() if self.shape else None,
-            region=_moved(self.region, *origin).to_json() if self.region else None,
+            shape=_recorded(self.shape, *origin) if self.shape else None,
+            region=_recorded(self.region, *origin) if self.region else None,
             area_px=area and round(area, 2),
             area_mm2=area and mm_per_pixel and area * mm_per_pixel**2,
             length_px=length and round(length, 2),
@@ -78,7 +80,10 @@ def total_area(defects: Sequence[Found], size: Size) -> float:
     return total * int(np.count_nonzero(covered)) / painted if painted else total
 
 
-def _moved(shape: Shape, x: int, y: int) -> Shape:
+def _recorded(shape: Shape, x: int, y: int) -> dict[str, Any]:
+    """Moved to the whole image's coordinates."""
+    if len(shape.runs) > _MOST_RUNS:
+        shape = replace(shape, kind="box")
     x0, y0, x1, y1 = shape.bbox
     points = tuple((across + x, down + y) for across, down in shape.points)
-    return replace(shape, bbox=(x0 + x, y0 + y, x1 + x, y1 + y), points=points)
+    return replace(shape, bbox=(x0 + x, y0 + y, x1 + x, y1 + y), points=points).to_json()

@@ -29,6 +29,10 @@ class StationView(_Checked):
     steps: list[StationStep] = Field(max_length=MAX_STEPS)
     rules: list[StationRule] = Field(default=[], max_length=MAX_RULES)
 
+    @property
+    def ignored(self) -> set[str]:
+        return {name for rule in self.rules if isinstance(rule, IgnoreRule) for name in rule.classes}
+
     def steps_of(self, kind: type[S]) -> list[S]:
         return [step for step in self.steps if isinstance(step, kind)]
 
@@ -60,7 +64,7 @@ class StationView(_Checked):
         limited = [each for each in (*self.steps, *self.rules) if isinstance(each, RoundnessStep | SizeRule)]
         if self.mm_per_pixel is None and any(each.unit == "mm" for each in limited):
             raise ValueError("a limit in mm needs the view's mm_per_pixel")
-        ignored = {name for rule in self.rules if isinstance(rule, IgnoreRule) for name in rule.classes}
+        ignored = self.ignored
         for rule in self.rules:
             if not isinstance(rule, IgnoreRule) and (both := ignored & set(rule.classes)):
                 raise ValueError(f"{min(both)} is ignored, so its {rule.kind} rule would never apply")

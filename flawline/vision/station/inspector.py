@@ -21,7 +21,6 @@ from flawline.vision.station.judging import judge_findings, judge_roundness, pix
 from flawline.vision.station.models import LoadedModel, LoadModel, check_classes
 from flawline.vision.station.parts import PartFiles, judge_part, misnamed_part
 from flawline.vision.station.roundness import measure_roundness
-from flawline.vision.station.rules import IgnoreRule
 from flawline.vision.station.steps import AreaStep, ModelStep, RoiStep, RoundnessStep, SpotsStep
 from flawline.vision.station.verdict import (
     MAX_FINDINGS,
@@ -55,6 +54,7 @@ class Inspector:
         run = _Run(self._views[view], self.models, file)
         try:
             run.inspect(image)
+            return run.result()
         except _Stop as stop:
             run.error(*stop.args)
         except ImageError as error:
@@ -64,6 +64,7 @@ class Inspector:
         except Exception as error:
             log.exception("Inspecting the view %s failed", view)
             run.error("exception", f"the inspection failed ({error!r:.300})")
+        run.found.clear()  # no rule has judged them
         return run.result()
 
     def inspect_part(self, part: PartFiles, read: Callable[[str], bytes]) -> PartVerdict:
@@ -122,7 +123,7 @@ class _Run:
                     self._area(step)
                 case SpotsStep():
                     self._spots(step)
-        ignored = {name for rule in self.view.rules if isinstance(rule, IgnoreRule) for name in rule.classes}
+        ignored = self.view.ignored
         for each in self.found:
             each.defect &= each.label not in ignored
         self.reasons += judge_findings(self.view, self.found, size_of(self.pixels))
@@ -189,6 +190,8 @@ class _Run:
         hints = [each for each in self.found if each.label in step.only_if]
         if step.only_if and not hints:
             return
+        if min(size_of(self.pixels)) < 4 * step.min_radius:
+            raise _Stop("roi", f"the image is too small to hold spots with a radius of {step.min_radius:g} pixels")
         spots = find_spots(self.pixels, step, self.white)
         # The spots decide in the model's place. If there are none to measure, its word stands.
         for each in hints:

@@ -10,8 +10,8 @@ from flawline.vision.model_folder import ModelCard
 from flawline.vision.samples import Labels
 from flawline.vision.spots.settings import BRIGHT, DARK
 from flawline.vision.station.definition import StationView
-from flawline.vision.station.rules import CountRule, IgnoreRule, SizeRule
-from flawline.vision.station.steps import AreaStep, ModelStep, RoundnessStep, SpotsStep
+from flawline.vision.station.rules import CountRule, SizeRule
+from flawline.vision.station.steps import AreaStep, ModelStep, SpotsStep
 
 
 class Predicts(Protocol):
@@ -44,33 +44,33 @@ LoadModel = Callable[[str], LoadedModel]  # from a step's `model`; raises UserEr
 
 def check_classes(view: StationView, models: Mapping[str, LoadedModel]) -> None:
     """Refuse a step or a rule that these models leave without effect."""
-    tags: dict[str, bool] = {}
-    shapes: dict[str, bool] = {}
+    tags: list[str] = []
+    shapes: list[str] = []
     tasks = set()
+    named = {name for rule in view.rules for name in rule.classes}
+    named.update(*(spots.only_if for spots in view.steps_of(SpotsStep)))
     for step in view.steps:
         if isinstance(step, ModelStep):
             model = models[step.model]
             tasks.add(task := model.predictor.card.task)
-            (tags if task == "classification" else shapes).update(model.classes)
-            named = {name for rule in view.rules if not isinstance(rule, IgnoreRule) for name in rule.classes}
-            named.update(*(spots.only_if for spots in view.steps_of(SpotsStep)))
-            if not any(defect or name in named for name, defect in model.classes.items()):
-                _refuse(view, f"no class of the model {model.title} is a defect, so it would pass every part")
+            (tags if task == "classification" else shapes).extend(model.classes)
+            if not {name for name, defect in model.classes.items() if defect or name in named} - view.ignored:
+                _refuse(view, f"each class of {model.title} is ignored or no defect, so it would pass every part")
         elif isinstance(step, AreaStep):
             if tasks == {"classification"}:
                 _refuse(view, "the area step needs a detector or a segmenter before it, not a classifier")
             if step.method == "mask" and "detection" in tasks:
                 _refuse(view, "the area from the mask needs a segmenter; choose a threshold for a detector")
         elif isinstance(step, SpotsStep):
-            _check_known(view, "only_if", step.only_if, tags | shapes)
-            shapes |= {name: True for name in (DARK, BRIGHT) if step.polarity in ("both", name.split()[0])}
+            _check_known(view, "only_if", step.only_if, tags + shapes)
+            spots = {"both": (DARK, BRIGHT), "dark": (DARK,), "bright": (BRIGHT,)}[step.polarity]
+            if view.ignored.issuperset(spots):
+                _refuse(view, "all spots are ignored, so the spots step would pass every part")
+            shapes += spots
     for rule in view.rules:
-        _check_known(view, f"the {rule.kind} rule", rule.classes, tags | shapes)
+        _check_known(view, f"the {rule.kind} rule", rule.classes, tags + shapes)
         if isinstance(rule, CountRule | SizeRule) and not (shapes and set(rule.classes) <= set(shapes)):
             _refuse(view, f"the {rule.kind} rule cannot apply to a classifier, whose answer has no count or size")
-    ignored = {name for rule in view.rules if isinstance(rule, IgnoreRule) for name in rule.classes}
-    if ignored >= set(tags | shapes) and not view.steps_of(RoundnessStep):
-        _refuse(view, "every class is ignored, so it would pass every part")
 
 
 def _check_known(view: StationView, what: str, names: Collection[str], known: Collection[str]) -> None:

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from flawline.vision.station.circles import Array, NoPartError, Oval, middle
+from flawline.vision.station.circles import NoPartError, Oval
+from flawline.vision.station.robust import Array, middle, spread
 
 _MOST_RAYS = 16_000
 _SMOOTHINGS = (0.8, 1.15, 1.6, 2.2, 3, 4.2, 6)  # in pixels
@@ -67,7 +68,7 @@ def _edge(band: Array, smoothing: float) -> _Edge:
     usual = middle(slopes[::stride])
     # Rays this far apart share their light and their edges, but not their noise.
     scatter = (slopes[wrap::stride] - slopes[:-wrap:stride]) * math.sqrt(0.5)
-    noise = max(_spread(scatter), 0.2 * _ROUNDING / smoothing**2)
+    noise = max(spread(scatter), 0.2 * _ROUNDING / smoothing**2)
     place = _outermost_peak(np.abs(usual), noise)
     slopes *= np.sign(usual[place])
     near = slopes[:, max(place - 2, 0) : place + 3].T.copy()
@@ -78,14 +79,9 @@ def _edge(band: Array, smoothing: float) -> _Edge:
     top = max(abs(usual[place]), 1e-9)
     strength = np.where(turned, opposite, strength).clip(0.3 * top)
     # Noise tilts the ridge, which moves its top by the tilt over its curvature.
-    tilt = max(_spread(np.diff(scatter)), 0.25 * _ROUNDING / smoothing**3)
+    tilt = max(spread(np.diff(scatter)), 0.25 * _ROUNDING / smoothing**3)
     curvature = (2 - (usual[place - 1] + usual[place + 1]) / (usual[place] or 1)) * min(top, middle(strength, 0.1))
     return _Edge(slopes, place, strength, noise, float(tilt / max(curvature, 1e-9)), smoothing)
-
-
-def _spread(values: Array) -> float:
-    """A standard deviation that edges and marks do not inflate."""
-    return float(middle(np.abs(values).ravel())) / 0.6745
 
 
 def _outermost_peak(profile: Array, noise: float) -> int:

@@ -1,5 +1,6 @@
 """Joining images into parts, and the verdict on a whole part."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from flawline.vision.station.pattern import compile_pattern
 from flawline.vision.station.verdict import PartVerdict, Reason, ViewResult, outcome_of
 
 MAX_ID = 255  # characters of a part's id, and of its lot
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class ImageKey(NamedTuple):
@@ -32,7 +34,7 @@ def identify(station: StationDefinition, file: str = "", *, id: str = "", view: 
     if not (id and view):
         what = f"The name {file:.300} does not fit the pattern {pattern}" if file else "An image needs an id and a view"
         raise UserError(f"{what}; the views are {', '.join(names)}.")
-    if max(len(id), len(lot)) > MAX_ID or not (id + lot).isprintable():
+    if max(len(id), len(lot)) > MAX_ID or _UNPRINTABLE.search(id + lot):
         raise UserError(f"A part's id and lot take at most {MAX_ID} printable characters each.")
     for name in names:
         if name.casefold() == view.casefold():

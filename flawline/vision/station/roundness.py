@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from flawline.vision.images import Pixels
-from flawline.vision.station.circles import CUT, Array, NoPartError, Oval, find_part, fit_oval
+from flawline.vision.station.circles import CUT, NoPartError, Oval, find_part, fit_oval
 from flawline.vision.station.outline import Outline, reach_of, trace_outline
+from flawline.vision.station.robust import Array
 from flawline.vision.station.verdict import Roundness
 
 LEAST_RADIUS = 15  # anything smaller is dirt

@@ -1,9 +1,9 @@
 """What a station says of a view and of a part. All coordinates are those of the whole image."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Outcome = Literal["pass", "fail", "error"]
 FailCode = Literal["any", "count", "largest-area", "total-area", "length", "deviation", "std", "diameter"]
@@ -12,6 +12,8 @@ ErrorCode = Literal[
 ]
 OUT_OF_ROUND, WRONG_SIZE = "out of round", "wrong diameter"  # what roundness calls its defects
 MAX_FINDINGS = 200  # listed for one view; rules and `counts` see them all
+# A file's name need not be valid Unicode.
+_Text = Annotated[str, BeforeValidator(lambda text: text.encode(errors="replace"))]
 
 
 class _Result(BaseModel):
@@ -23,7 +25,7 @@ class Reason(_Result):
 
     verdict: Literal["fail", "error"]
     code: FailCode | ErrorCode
-    text: str = Field(description="A whole sentence.")
+    text: _Text = Field(description="A whole sentence.")
     view: str = ""
     defects: list[str] = Field(default=[], description="The classes to blame, for a Pareto chart.")
     value: float | None = None
@@ -67,7 +69,7 @@ class ViewResult(_Result):
     view: str
     verdict: Outcome
     reasons: list[Reason] = []
-    file: str = ""
+    file: _Text = ""
     size: tuple[int, int] | None = Field(default=None, description="None if the image could not be read.")
     roi: tuple[int, int, int, int] | None = Field(default=None, description="x0, y0, x1, y1.")
     roundness: Roundness | None = None
@@ -82,7 +84,7 @@ class ViewResult(_Result):
 
 
 class PartVerdict(_Result):
-    id: str
+    id: _Text
     lot: str = ""
     verdict: Outcome
     reasons: list[Reason] = []
