@@ -42,7 +42,7 @@ def test_a_station_is_made_tried_saved_from_two_tabs_and_scored(page, project):
 
     page.get_by_text("side", exact=True).click()
     choose(page, "Own image", "own.png", roller(1, "scratched")["side"][0])
-    expect(preview.get_by_role("row", name="scratch")).to_contain_text("rejects")
+    expect(preview.get_by_role("row", name="scratch")).to_contain_text("Rejects")
     box = preview.get_by_role("img", name="own.png").bounding_box()
     left = box["x"] + (box["width"] - box["height"]) / 2
     page.mouse.move(left + 1, box["y"] + 1)
