@@ -1,4 +1,4 @@
-"""From a detector's raw outputs to boxes or masks: suppression within each tile, then joining across the seams."""
+"""From a detector's raw outputs to boxes or masks: suppression and voting in each tile, then joining at the seams."""
 
 from collections.abc import Callable, Sequence
 
@@ -21,6 +21,8 @@ LOWEST_SCORE = 0.001  # where precision-recall curves end
 SUPPRESSION_IOU = 0.5
 CANDIDATES_PER_TILE = 3000
 BOXES_PER_TILE = 1000
+_VOTING_IOU = 0.6
+_WEAKEST_VOTER = 0.25  # of the score of the box that it votes on, so that no box depends on the floor
 _NO_SCORE = 1e-30  # 0 means that a row is not of that class, whatever the floor
 _SLACK = 8  # pixels around a core, so that no box falls between two
 
@@ -41,8 +43,9 @@ def find_boxes(
     masks: list[tuple[Floats, Floats]] = []  # for each row that was found, with the box that it spans
     for tile, planes in tiles(pixels, white, spec):
         frames, scores, *squares = network(planes)
-        candidates = _candidates(frames, scores, lowest, tile)
-        found[tile] = candidates[_survivors(candidates)[:BOXES_PER_TILE]]
+        candidates = _candidates(frames, scores, lowest * _WEAKEST_VOTER, tile)
+        # A mask belongs to its own box, which must not move.
+        found[tile] = _best(candidates, lowest, vote=not squares)
         if squares:
             rows = found[tile][:, 6].astype(np.intp)
             masks += zip(squares[0][rows], frames[rows] + tile[:2] * 2, strict=True)
@@ -81,10 +84,12 @@ def _candidates(frames: Floats, scores: Floats, floors: NDArray[np.float64], til
     A box that lies outside the tile's core is left to the neighbour, which sees more around it.
     """
     rows, classes = np.divmod(np.flatnonzero(scores >= np.float32(floors.min())), scores.shape[1])
-    boxes = (frames[rows] + tile[:2] * 2).clip(tile[:2] * 2, tile[2:4] * 2)
+    boxes = np.minimum(np.maximum(frames[rows], 0) + tile[:2] * 2, tile[2:4] * 2)
     table = np.column_stack((boxes, scores[rows, classes], classes, rows))
-    usable = (boxes[:, 2:] - boxes[:, :2] > 0.01).all(axis=1) & _touching(boxes, tile.core, _SLACK)
-    table = table[usable & (table[:, 4] >= floors[classes])]
+    usable = (table[:, 4] >= floors[classes]) & (boxes[:, 2:] - boxes[:, :2] > 0.01).all(axis=1)
+    if tile.core != tile[:4]:
+        usable &= _touching(boxes, tile.core, _SLACK)
+    table = table[usable]
     return table[np.argsort(-table[:, 4], kind="stable")[:CANDIDATES_PER_TILE]]
 
 
@@ -93,14 +98,37 @@ def _touching(boxes: Table, area: Sequence[int], slack: int = 0) -> NDArray[np.b
     return sides[:, 0] & sides[:, 1]
 
 
-def _survivors(table: Table) -> NDArray[np.intp]:
-    """Of rows that are sorted by score, those that overlap no better one of their class."""
-    kept = np.zeros(len(table), np.bool_)
-    rectangles = np.column_stack((table[:, :2], table[:, 2:4] - table[:, :2]))
-    for index in set(table[:, 5].tolist()):
-        rows = np.flatnonzero(table[:, 5] == index)
-        kept[rows[list(cv2.dnn.NMSBoxes(rectangles[rows].tolist(), table[rows, 4].tolist(), 0, SUPPRESSION_IOU))]] = 1
-    return np.flatnonzero(kept)
+def _best(candidates: Table, floors: NDArray[np.float64], vote: bool) -> Table:
+    """The candidates that reach their floor and overlap no better one of their class, best first."""
+    kept = [candidates[:0]]
+    for index in sorted(set(candidates[:, 5].tolist())):
+        rivals = candidates[candidates[:, 5] == index]
+        if rivals[0, 4] >= floors[int(index)]:
+            survivors = rivals[_survivors(rivals, floors[int(index)])]
+            if vote:
+                survivors[:, :4] = _voted(survivors, rivals)
+            kept.append(survivors)
+    table = np.concatenate(kept)
+    return table[np.argsort(-table[:, 4], kind="stable")[:BOXES_PER_TILE]]
+
+
+def _survivors(rivals: Table, floor: float) -> list[int]:
+    """Of rows that are sorted by score, those that reach the floor and overlap no better one."""
+    rows = rivals[rivals[:, 4] >= floor, :5].tolist()
+    rectangles = [(x0, y0, x1 - x0, y1 - y0) for x0, y0, x1, y1, _ in rows]
+    return list(cv2.dnn.NMSBoxes(rectangles, [row[4] for row in rows], 0, SUPPRESSION_IOU))
+
+
+def _voted(survivors: Table, voters: Table) -> Table:
+    """Each box as the mean of those around it, weighted by score and overlap (Gidaris and Komodakis, 2015)."""
+    left, top, right, bottom, score = survivors.T[:5, :, None]
+    x0, y0, x1, y1, scores = np.ascontiguousarray(voters.T[:5])
+    across, down = np.minimum(right, x1) - np.maximum(left, x0), np.minimum(bottom, y1) - np.maximum(top, y0)
+    shared = np.maximum(across, 0) * np.maximum(down, 0)
+    iou = shared / ((right - left) * (bottom - top) + (x1 - x0) * (y1 - y0) - shared)
+    weights = iou * scores * ((iou > _VOTING_IOU) & (scores >= _WEAKEST_VOTER * score))
+    # Not a matrix product, which would wake the threads of the BLAS library.
+    return np.einsum("sv,ve->se", weights, voters[:, :4]) / weights.sum(axis=1, keepdims=True)
 
 
 def _merged(parts: Table, found: dict[Tile, Table], floors: NDArray[np.float64]) -> tuple[Table, list[list[int]]]:
@@ -112,5 +140,7 @@ def _merged(parts: Table, found: dict[Tile, Table], floors: NDArray[np.float64])
     alive = table[:, 4] >= floors[table[:, 5].astype(np.intp)]
     for tile in found:  # not all at once, since the cost grows with the square of the boxes
         rows = np.flatnonzero(alive & _touching(table, tile[:4]))
-        alive[np.delete(rows, _survivors(table[rows]))] = False
+        for index in set(table[rows, 5].tolist()):
+            rivals = rows[table[rows, 5] == index]
+            alive[np.delete(rivals, _survivors(table[rivals], 0))] = False
     return table[alive], [pieces[row] for row in order[alive]]
