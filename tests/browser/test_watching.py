@@ -19,7 +19,7 @@ class Line:
             made = site.call(
                 "POST", f"/api/projects/{self.project}/stations/", {"name": product, "definition": definition}
             )
-        self.path = f"/api/stations/{made['id']}"
+        self.id, self.path = made["id"], f"/api/stations/{made['id']}"
         settings = {
             "folder": {"path": str(folder)},
             "webhook": {"url": url},
@@ -52,7 +52,7 @@ def test_the_live_page_shows_a_verdict_only_while_it_is_current(page, line):
     line.photograph("R-1", "A", "chipped")
     expect(signal).to_contain_text(re.compile("Fail.*R-1.*Lot A.*(top|bottom): "))
     expect(page.get_by_role("img", name="View side of part R-1")).to_have_js_property("naturalWidth", 200)
-    expect(page.get_by_role("alert")).to_contain_text(re.compile("Verdicts are not reaching: webhook", re.I))
+    expect(page.get_by_role("alert")).to_contain_text("Verdicts are not reaching: Webhook")
     product = page.get_by_role("region", name="Product")
     product.get_by_label("Change the product to").select_option("pins")
     product.get_by_role("button", name="Change").click()
@@ -103,3 +103,11 @@ def test_a_part_is_found_in_the_log_and_disputed(page, line):
     page.get_by_role("button", name="Dispute", exact=True).click()
     page.get_by_role("region", name="Disputed").get_by_role("link", name="top").click()
     expect(page.get_by_text("Disputed: “Only a burr” rollers gave part <b>R-2")).to_be_visible()
+
+    page.goto(f"/projects/{line.project}/watch/{line.id}/retention")
+    passed = page.get_by_role("region", name="Passed parts").get_by_role("group", name="Pictures")
+    expect(passed).to_contain_text("back to")
+    passed.get_by_label("Days").fill("0")
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Save and delete").click()
+    expect(passed).to_contain_text("None kept")

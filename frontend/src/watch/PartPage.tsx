@@ -1,4 +1,4 @@
-import { Anchor, Group, List, SimpleGrid, Switch, Text } from "@mantine/core";
+import { Anchor, Group, List, SimpleGrid, Stack, Switch, Title } from "@mantine/core";
 import { getRouteApi } from "@tanstack/react-router";
 import { useState } from "react";
 import { api, at, type Schemas } from "@/api/client";
@@ -70,10 +70,23 @@ export default function PartPage() {
   );
   const actions = (
     <>
-      <Switch label={words.overlay} checked={!plain} onChange={() => setPlain(!plain)} mr="sm" />
+      <Switch
+        label={words.overlay}
+        description={words.legend}
+        checked={!plain}
+        onChange={() => setPlain(!plain)}
+        mr="sm"
+      />
       <ButtonLink to={LOG} params={{ projectId, stationId: part.station }} variant="default">
         {text.watch.tabs.log}
       </ButtonLink>
+    </>
+  );
+  const alone = part.views.length === 1;
+  const about = (
+    <>
+      <Record part={part} />
+      <DisputePanel part={part} />
     </>
   );
   return (
@@ -87,7 +100,13 @@ export default function PartPage() {
       )}
       <SimpleGrid cols={{ base: 1, md: 2, lg: part.views.length > 2 ? 3 : 2 }}>
         {part.views.map((view, place) => (
-          <Panel key={place} title={view.view} actions={<VerdictBadge verdict={view.verdict} />}>
+          <Panel key={place}>
+            <Group justify="space-between" wrap="nowrap">
+              <Title order={2} lineClamp={1}>
+                {view.view}
+              </Title>
+              <VerdictBadge verdict={view.verdict} />
+            </Group>
             <a className="plain" href={pictureUrl(part, place, { side: 4096, plain })} target="_blank" rel="noreferrer">
               <ViewPicture part={part} place={place} plain={plain} />
             </a>
@@ -99,16 +118,9 @@ export default function PartPage() {
             )}
           </Panel>
         ))}
+        {alone && <Stack>{about}</Stack>}
       </SimpleGrid>
-      {part.pictured.length > 0 && (
-        <Text size="xs" c="dimmed" mt={-8}>
-          {words.legend}
-        </Text>
-      )}
-      <SimpleGrid cols={{ base: 1, md: 2 }}>
-        <Record part={part} />
-        <DisputePanel part={part} />
-      </SimpleGrid>
+      {!alone && <SimpleGrid cols={{ base: 1, md: 2 }}>{about}</SimpleGrid>}
     </Page>
   );
 }

@@ -79,8 +79,9 @@ export function paretoChart({ defects }: Figures): EChartsOption {
       axisLabel: { interval: 0, width: 110, overflow: "truncate", rotate: bars.length > 8 ? 30 : 0 },
     },
     yAxis: [
-      { type: "value", minInterval: 1 },
-      { type: "value", min: 0, max: 1, splitLine: { show: false }, axisLabel: { formatter: share } },
+      // Both axes end at the whole, so that the line starts from the top of the first bar.
+      { type: "value", minInterval: 1, max: sumOf(bars), splitLine: { show: false } },
+      { type: "value", min: 0, max: 1, axisLabel: { formatter: share } },
     ],
     series: [
       { type: "bar", name: words.counts.parts, data: bars.map(({ parts }) => parts), barMaxWidth: 72 },

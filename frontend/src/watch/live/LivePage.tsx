@@ -19,9 +19,10 @@ import { useLive } from "./useLive";
 type Run = Schemas["LiveRun"];
 
 const words = text.watch.live;
+const outputName = (name: string) => words.outputNames[name] ?? name;
 
 function Warnings({ run }: { run: Run }) {
-  const down = run.outputs.filter(({ ok }) => !ok).map(({ name }) => name);
+  const down = run.outputs.filter(({ ok }) => !ok).map(({ name }) => outputName(name));
   return [run.problem, down.length > 0 && words.outputsDown(down)].filter(Boolean).map((warning, place) => (
     <div key={place} role="alert" className={classes.warning}>
       <IconAlertTriangle size="1.2em" /> {warning}
@@ -40,7 +41,7 @@ function Outputs({ run }: { run: Run }) {
           <div key={place} className={classes.output}>
             <Icon size="1.1em" stroke={3} color={colour} />
             <span>
-              {name}: <b>{ok ? words.up : words.down}</b> <small>{detail}</small>
+              {outputName(name)}: <b>{ok ? words.up : words.down}</b> <small>{detail}</small>
             </span>
           </div>
         );
