@@ -36,7 +36,7 @@ TEMPLATES = {
     "bearing-roller": Template(
         "Bearing roller",
         "Two end faces and the cylinder, after Wen et al. On a face, roundness and a defect's area decide. "
-        "On the cylinder, any defect rejects.",
+        "On the cylinder, any defect rejects. Set your own mm per pixel and area limit.",
         lambda: resolve_name("flawline.vision.generated_rollers:roller_station")(PRODUCTION),
     ),
 }

@@ -58,6 +58,11 @@ function Outcome({ title, jobId }: { title: string; jobId: number }) {
           {words.withSeen}
         </Alert>
       )}
+      {!(score.good && score.defective) && (
+        <Alert color="orange" py="xs">
+          {words.oneSided}
+        </Alert>
+      )}
       <SimpleGrid cols={{ base: 2, sm: 3, lg: 6 }}>
         <Figure
           name={words.escapes.title}

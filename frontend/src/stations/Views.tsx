@@ -41,6 +41,11 @@ export function Views({ definition, editable, onChange }: Props) {
     void show(views.length);
   }
 
+  function remove() {
+    setViews(views.filter((other) => other !== view));
+    setDropped({});
+  }
+
   return (
     <>
       <Group gap="xs">
@@ -64,10 +69,7 @@ export function Views({ definition, editable, onChange }: Props) {
             actions={
               editable &&
               views.length > 1 && (
-                <Button
-                  {...{ size: "compact-sm", variant: "subtle", color: "red" }}
-                  onClick={() => setViews(views.filter((other) => other !== view))}
-                >
+                <Button {...{ size: "compact-sm", variant: "subtle", color: "red" }} onClick={remove}>
                   {words.views.remove}
                 </Button>
               )

@@ -102,6 +102,7 @@ export const stations = {
     ofDefective: (share: string) => `${share} of defective parts`,
     ofGood: (share: string) => `${share} of good parts`,
     errors: (number: number) => `${counted(number, "part")} ended in an error, which counts as a rejection.`,
+    oneSided: "Both good and defective parts are needed to judge a station. These figures rest on one kind alone.",
     leftOut: (reasons: string[]) => `Left out: ${reasons.join("; ")}.`,
     withSeen: "This includes parts that a model learned from. Expect worse on the line.",
     click: "Click an image to see what the station makes of it.",
