@@ -128,7 +128,7 @@ def fit_anchored(task: Task, kind: type[AnchorNetwork]) -> None:
 def _set_up(kind: type[AnchorNetwork], task: Task, hardware: Hardware) -> Setup:
     settings = task.settings
     layout = layout_for(task.train, settings, hardware.gpu)
-    spec = survey(task, scale=layout.plan.scale)
+    spec = survey(task, scale=layout.plan.scale, overview=layout.plan.overview)
     coco = kind.coco and load_coco(kind.coco, task, layout)
     if coco:
         backbone = Backbone(layout.method.backbone, spec.channels, None)

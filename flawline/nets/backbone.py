@@ -18,6 +18,7 @@ from flawline.vision.model_folder import WEIGHTS_FILE, ModelError, check_folder
 from flawline.vision.shapes import Size
 
 CLASS_LAYER = "class_scores"  # the name of every layer that has one row for each class
+_LIGHT_LAST_BLOCKS = 4  # of its six at stride 32
 
 
 class Backbone(nn.Module):
@@ -52,6 +53,26 @@ class Backbone(nn.Module):
                 f"The backbone {self.name} cannot take images of {size[0]} x {size[1]} pixels. "
                 "Change the image size or the backbone."
             ) from error
+
+    @property
+    def is_light(self) -> bool:
+        return self.name == LIGHT_BACKBONE
+
+    def shorten(self) -> None:
+        """Skip the light backbone's last layers, which serve ImageNet's classes and cost a tenth of a prediction.
+
+        They stay in the weights, so that any recipe can start from this model.
+        """
+        if self.is_light:
+            for block in (*self.body.blocks[-2][_LIGHT_LAST_BLOCKS:], self.body.blocks[-1]):
+                block.requires_grad_(False).forward = nn.Identity().forward
+            self.widths[-1] = self.body.blocks[-1][0].conv.in_channels
+
+    def freeze_depthwise(self) -> None:
+        """Such filters hold few weights, and on a CPU their gradients take a third of a step."""
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv2d) and layer.groups > 1:
+                layer.requires_grad_(False)
 
     def freeze(self, stages: int) -> None:
         """Keep all that feeds the first so many feature maps as it is."""

@@ -66,6 +66,8 @@ def fit(task: Task[ClassifierSettings]) -> None:
 
 
 class _Lesson:
+    optimiser = "adamw"
+
     def __init__(self, task: Task[ClassifierSettings], hardware: Hardware) -> None:
         settings = task.settings
         self.hardware, self.targets = hardware, Targets(task)
@@ -79,7 +81,7 @@ class _Lesson:
             backbone.try_on(self.size)
         self.network = Classifier(backbone, settings.head_width, settings.dropout, self.targets.outputs)
         inherit(self.network, task)
-        backbone.freeze(len(backbone.strides) if settings.frozen else settings.frozen_layers)
+        backbone.freeze(len(backbone.strides) if settings.frozen else settings.frozen_layers or 0)
         self.steps = (settings.augmentation or ()) if settings.frozen else augmentation(task, spec, Flip())
         self.train = Images(task.train, settings.preprocessing, spec)
         self.tagged = any(labels.tags for labels in self.train.labels)

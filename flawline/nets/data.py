@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import psutil
@@ -17,16 +17,17 @@ from flawline.recipes.targets import labels_of
 from flawline.vision.augmentation.steps import AugmentationStep, BrightnessContrast
 from flawline.vision.images import ImageError, Pixels, decode
 from flawline.vision.model_folder import InputSpec
-from flawline.vision.predictor_input import Floats, prepare, white_of
+from flawline.vision.predictor_input import Floats, network_size, prepare, white_of
 from flawline.vision.preprocessing.apply import preprocess
-from flawline.vision.preprocessing.steps import PreprocessingStep
+from flawline.vision.preprocessing.steps import PreprocessingStep, output_size
 from flawline.vision.samples import Labels, Sample
 from flawline.vision.tones import white_level
 from flawline.vision.warp import resize_shapes, size_of
 
-CACHE_BYTES = 2**30  # for each split
+CACHE_BYTES = 2**30  # for a split
 _SURVEY_IMAGES, _SURVEY_PIXELS = 64, 200_000_000
 _MOST_REPEATS = 8
+_MOST_GOOD_SHARE = 0.35  # of the draws
 
 
 def read_pixels(sample: Sample) -> Pixels:
@@ -93,6 +94,18 @@ class Images:
     def __len__(self) -> int:
         return len(self.samples)
 
+    @property
+    def streams(self) -> bool:
+        """Whether most of them are too many for the cache."""
+        pixels = sum(math.prod(network_size(output_size(s.size, self._steps), self.spec)) for s in self.samples)
+        return pixels * self.spec.channels * (2 if self.spec.white else 1) > 2 * CACHE_BYTES
+
+    def reduced(self, zoom: float) -> Self:
+        """The same images, smaller."""
+        images = type(self)(self.samples, self._steps, self.spec.model_copy(update={"scale": self.spec.scale * zoom}))
+        images._room //= 4
+        return images
+
     def __getitem__(self, index: int) -> Prepared:
         if index in self._cache:
             return self._cache[index]
@@ -115,11 +128,15 @@ def stack(planes: Iterator[Floats], count: int) -> torch.Tensor:
 def balanced_pool(classes: Sequence[Collection[str]]) -> NDArray[np.int64]:
     """Indices of images to draw from, given each one's classes. Those with a rare class come several times.
 
-    The square root is repeat-factor sampling (Gupta et al., LVIS, 2019). Good parts count as one more class.
+    The square root is repeat-factor sampling (Gupta et al., LVIS, 2019). Where most parts are good, all the others
+    come more often still.
     """
     kinds: list[Collection[str]] = [names or {""} for names in classes]
     counts = Counter(name for names in kinds for name in names)
     most = max(counts.values())
     # Good parts are never repeated: every image has background to learn from.
     repeats = [round(math.sqrt(most / min((counts[name] for name in names), default=most))) for names in classes]
-    return np.repeat(np.arange(len(classes)), np.minimum(repeats, _MOST_REPEATS))
+    times, good = np.minimum(repeats, _MOST_REPEATS), np.array([not names for names in classes])
+    if not good.all():
+        times[~good] *= max(1, round(good.sum() * (1 / _MOST_GOOD_SHARE - 1) / times[~good].sum()))
+    return np.repeat(np.arange(len(classes)), times)

@@ -1,35 +1,31 @@
 """What every detector recipe shares: its crops, its score on val, and the way from samples to a model folder."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean, median
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from flawline.errors import UserError
 from flawline.nets.backbone import Backbone, inherit
+from flawline.nets.crop_lesson import CropLesson, teachable
 from flawline.nets.crops import Crops, Truth
-from flawline.nets.data import Images, augmentation, balanced_pool, spread
+from flawline.nets.data import augmentation
 from flawline.nets.export import export
 from flawline.nets.hardware import Hardware, fitting
-from flawline.nets.loop import Validation, choose, train
+from flawline.nets.loop import Validation, train
 from flawline.recipes import Task
-from flawline.recipes.plan import Plan, typical_size
-from flawline.recipes.targets import labels_of, teaches_detector
+from flawline.recipes.plan import Plan
 from flawline.vision.augmentation.steps import Flip, Scale
 from flawline.vision.metrics.validation import score_detections
 from flawline.vision.model_folder import InputSpec
-from flawline.vision.predictor_boxes import LOWEST_SCORE, find_boxes
-from flawline.vision.predictor_input import Floats
-from flawline.vision.samples import Labels
+from flawline.vision.predictor_boxes import LOWEST_SCORE
+from flawline.vision.predictor_overview import find_defects
 
-_VAL_PIXELS, _FEWEST_VAL_IMAGES = 100_000_000, 32  # in the network's pixels; bounds the cost of one validation
 _BLIND_THRESHOLD = 0.25
-_VAL_BOXES = 100  # an image, beyond twice its labels
+_VAL_BOXES = 100
 
 
 class DetectorNetwork(nn.Module):
@@ -64,55 +60,37 @@ class Setup:
     plan: Plan
     rate: float = 1e-3
     masks: bool = False
+    quick: bool = False  # as `CropLesson.quicken`
     facts: Mapping[str, Any] = field(default_factory=dict)  # for the model's origin
 
 
 @fitting()
 def fit_detector(task: Task, set_up: Callable[[Task, Hardware], Setup]) -> None:
-    harmless = {spec.name for spec in task.classes if not spec.defect}
-    train_samples, val_samples = (
-        [sample for sample in split if teaches_detector(labels_of(sample), harmless)]
-        for split in (task.train, task.val)
-    )
-    task = replace(task, train=train_samples, val=val_samples)
+    task = teachable(task)
     torch.manual_seed(task.settings.seed)
     hardware = Hardware.choose(task.settings.precision)
     setup = set_up(task, hardware)
     inherit(setup.network, task)
-    setup.network.backbone.freeze(task.settings.frozen_layers)
-    outcome = train(_Lesson(task, setup, hardware), task, hardware)
+    outcome = train(_Lesson(task, setup), task, hardware)
     outcome = replace(outcome, facts={**outcome.facts, **setup.facts})
     backbone = setup.network.backbone.name
     export(setup.network, task, "segmentation" if setup.masks else "detection", setup.spec, outcome, backbone)
 
 
-class _Lesson:
-    def __init__(self, task: Task, setup: Setup, hardware: Hardware) -> None:
-        settings, spec, plan = task.settings, setup.spec, setup.plan
+class _Lesson(CropLesson):
+    def __init__(self, task: Task, setup: Setup) -> None:
+        steps = augmentation(task, setup.spec, Flip(), Scale())
+        super().__init__(task, setup.network, setup.network.backbone, setup.spec, setup.plan, steps)
         self.network, self.rate, self.masks = setup.network, setup.rate, setup.masks
-        self.names = [spec.name for spec in task.classes]
-        steps = augmentation(task, spec, Flip(), Scale())
-        images = Images(task.train, settings.preprocessing, spec)
-        pixels = math.prod(typical_size(task.train, settings)) * plan.scale**2
-        most_val = max(_FEWEST_VAL_IMAGES, int(_VAL_PIXELS / pixels))
-        self.val = Images(spread(task.val, most_val), settings.preprocessing, spec)
-        self.batch = Crops(images, self.names, steps, plan.crop, setup.masks).batch
-        self.pool = balanced_pool([{shape.label for shape in labels.shapes} for labels in images.labels])
-        self.batch_size = plan.batch_size * (2 if hardware.gpu else 1)
-        chosen_steps = [step.model_dump() for step in steps]
-        choose(task, backbone=self.network.backbone.name, image_size=plan.image_size, augmentation=chosen_steps)
-        task.monitor.log(
-            f"{'Colour' if spec.channels == 3 else 'Grey'} images at {plan.scale:.2f} times their size, in crops of "
-            f"{plan.crop[0]} x {plan.crop[1]}, with strides {', '.join(map(str, plan.strides))}"
-        )
-        if len(self.val) < len(task.val):
-            task.monitor.log(f"Validating on {len(self.val)} of the {len(task.val)} val images, to save time")
+        if setup.quick:
+            self.quicken(task, setup.network.backbone, setup.plan)
+        self.batch = Crops(self.cutter, self.names, setup.masks).batch
 
     def loss(self, *batch: Tensor) -> Tensor:
-        return self.network.loss(batch[0], Truth(*batch[1:]))
+        return self.network.loss(self.cutter.finish(*batch[:2]), Truth(*batch[2:]))
 
     def validate(self) -> Validation:
-        predicted = self._predictions()
+        predicted = self.predictions(find_defects, LOWEST_SCORE, _VAL_BOXES)
         scores = score_detections(self.val.labels, predicted, self.names)
         # A class that val cannot judge takes the others' middle threshold.
         judged = {name: scores.thresholds[name] for name in self.names if scores.ap50[name]}
@@ -124,19 +102,6 @@ class _Lesson:
             sizes = [sample.size for sample in self.val.samples]
             values["mask_map50"] = score_detections(self.val.labels, predicted, self.names, "masks", sizes).map50 or 0
         return Validation(fmean(values.values()), values, thresholds)
-
-    def _predictions(self) -> list[Labels]:
-        """On val, through the same tiling and suppression as the exported model."""
-        floors, predicted = np.full(len(self.names), LOWEST_SCORE), []
-        for index, sample in enumerate(self.val.samples):
-            image = self.val[index]
-            shapes = find_boxes(self._run, image.pixels, image.white, self.val.spec, sample.size, self.names, floors)
-            predicted.append(Labels(shapes[: _VAL_BOXES + 2 * len(image.labels.shapes)]))
-        return predicted
-
-    def _run(self, planes: Floats) -> Sequence[Floats]:
-        images = torch.from_numpy(planes)[None].to(next(self.network.parameters()).device)
-        return [output[0].cpu().numpy() for output in self.network(images)]
 
 
 def _is_aligned(backbone: Backbone) -> bool:

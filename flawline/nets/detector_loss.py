@@ -1,15 +1,15 @@
-"""Task-aligned assignment (Feng et al., TOOD, 2021), IoU-aware class targets, and the complete-IoU loss."""
+"""Task-aligned assignment (Feng et al., TOOD, 2021), IoU-aware class targets, and two losses on the boxes."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torchvision.ops import complete_box_iou_loss
 
-from flawline.nets.detector_network import Candidates
+from flawline.nets.detector_network import LOG_REACH, Candidates
 
 _CELLS_PER_LABEL = 10
 _SCORE_POWER, _IOU_POWER = 0.5, 6
-_BOX_WEIGHT = 2.5
+_BOX_WEIGHT, _EDGE_WEIGHT = 12, 0.5
 
 
 def detection_loss(found: Candidates, image: Tensor, label: Tensor, truth: Tensor, finest_stride: int) -> Tensor:
@@ -19,9 +19,19 @@ def detection_loss(found: Candidates, image: Tensor, label: Tensor, truth: Tenso
         targets = torch.zeros_like(found.logits)
         targets[image[row], cell, label[row]] = quality
     class_loss = functional.binary_cross_entropy_with_logits(found.logits, targets, reduction="sum")
-    box_loss = (complete_box_iou_loss(found.boxes[image[row], cell], truth[row]) * quality).sum()
+    box_loss = _BOX_WEIGHT * complete_box_iou_loss(found.boxes[image[row], cell], truth[row])
+    box_loss += _EDGE_WEIGHT * _edge_loss(found, image[row], cell, truth[row])
     # The floor keeps a batch of good parts from weighing far more than any other.
-    return (class_loss + _BOX_WEIGHT * box_loss) / quality.sum().clamp(min=len(found.logits))
+    return (class_loss + (box_loss * quality).sum()) / quality.sum().clamp(min=len(found.logits))
+
+
+def _edge_loss(found: Candidates, image: Tensor, cell: Tensor, truth: Tensor) -> Tensor:
+    """For each pair, the cross-entropy to the two distances on either side of the true edge."""
+    origins, reaches = found.origins[image, cell].detach(), LOG_REACH.to(truth.device)
+    distances = torch.cat((origins - truth[:, :2], truth[:, 2:] - origins), 1) / found.strides[cell].detach()
+    wanted = distances.clamp(min=1e-3).log().clamp(reaches[0], reaches[-1])
+    shares = (1 - (wanted[..., None] - reaches).abs() / (reaches[1] - reaches[0])).clamp(min=0)
+    return -(found.edges[image, cell].log_softmax(2) * shares).sum(2).mean(1)
 
 
 def _assign(

@@ -24,6 +24,7 @@ def fit(task: Task[DetectorSettings]) -> None:
 
 
 def _set_up(task: Task[DetectorSettings], hardware: Hardware) -> Setup:
-    plan = plan_for(task.train, task.settings)
-    spec = survey(task, scale=plan.scale)
-    return Setup(FastDetector(load_backbone(task, spec.channels), plan.strides, len(task.classes)), spec, plan)
+    plan = plan_for(task.train, task.settings, hardware.gpu)
+    spec = survey(task, scale=plan.scale, overview=plan.overview)
+    network = FastDetector(load_backbone(task, spec.channels), plan.strides, len(task.classes))
+    return Setup(network, spec, plan, quick=True)

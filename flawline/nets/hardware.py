@@ -6,13 +6,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Self
 
 import psutil
 import torch
+from timm.layers import BatchNormAct2d
+from timm.models.mobilenetv3 import MobileNetV3Features
 from torch import Tensor, nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from flawline.errors import UserError
+
+Forward = Callable[[Tensor], Tensor]
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 _SPARE_BYTES = 2**28
@@ -46,18 +52,34 @@ class Hardware:
     def holding(self, network: nn.Module) -> Iterator[None]:
         """Lay the network out for training. Afterwards it is back on the CPU, ready for export."""
         torch.backends.cudnn.benchmark = True
-        # oneDNN's bfloat16 gradient of a depthwise convolution is several times slower than its float32 one.
-        slow = [m for m in network.modules() if isinstance(m, nn.Conv2d) and m.groups > 1 and not self.gpu]
-        for layer in slow:
-            layer.forward = partial(in_full_precision, layer.forward)  # type: ignore[method-assign]
         network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        quicker = dict(_folded(network)) | ({} if self.gpu else dict(_unslowed(network)))
+        for layer, forward in quicker.items():
+            layer.forward = forward
         yield
-        for layer in slow:
+        for layer in quicker:
             del layer.forward
         network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
 
 
-def in_full_precision(forward: Callable[[Tensor], Tensor], values: Tensor) -> Tensor:
+def _unslowed(network: nn.Module) -> Iterator[tuple[nn.Module, Forward]]:
+    """In bfloat16, oneDNN is several times slower at a depthwise convolution's gradients, unless they are simple."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Conv2d) and layer.groups > 1 and (layer.weight.requires_grad or layer.stride != (1, 1)):
+            yield layer, partial(in_full_precision, layer.forward)
+
+
+def _folded(network: nn.Module) -> Iterator[tuple[nn.Module, Forward]]:
+    """A MobileNet's frozen normalisation, done by the convolution before it. That saves passes over large maps."""
+    blocks = (block for net in network.modules() if isinstance(net, MobileNetV3Features) for block in net.modules())
+    for layer, norm in (pair for block in blocks for pair in pairwise(block.children())):
+        paired = isinstance(layer, nn.Conv2d) and layer.groups == 1 and isinstance(norm, BatchNormAct2d)
+        if paired and not any(parameter.requires_grad for parameter in (*layer.parameters(), *norm.parameters())):
+            yield layer, fuse_conv_bn_eval(layer.eval(), norm.eval()).forward  # type: ignore[type-var, arg-type]
+            yield norm, norm.act.forward  # type: ignore[union-attr]
+
+
+def in_full_precision(forward: Forward, values: Tensor) -> Tensor:
     with torch.autocast(values.device.type, enabled=False):
         return forward(values.float()).to(values.dtype)
 

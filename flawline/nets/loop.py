@@ -27,11 +27,13 @@ from flawline.recipes import CHECKPOINT_FILE, Task
 
 CHECKPOINT_SECONDS = 30  # times the seconds that the last one took, if above 1: a large network's is gigabytes
 _VALIDATIONS = 10
-_VALIDATION_SHARE = 0.08  # of a timed run
+_VALIDATION_SHARE = 0.03  # of a timed run
+_LUCK = 0.1  # by which a score on one val image may lead by chance; it falls with the root of their number
 _LOSS_POINTS = 200
 _DIVERGED = 100  # times the first loss
 _GRADIENT_NORM = 10
 _GPU_LOADERS = 8
+_SMALLEST_BATCH = 2
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class Lesson(Protocol):
     """What a recipe gives the loop."""
 
     pool: NDArray[np.int64]  # indices of train images, each as often as it is to be drawn
-    batch_size: int  # this and the rate apply when their settings are on auto
+    batch_size: int  # this and the next two apply when their settings are on auto
+    optimiser: str
     rate: float
 
     @property
@@ -66,8 +69,16 @@ class Lesson(Protocol):
 
 
 def train(lesson: Lesson, task: Task, hardware: Hardware) -> Outcome:
+    """A batch size that is on auto is halved until it fits the memory."""
     with hardware.holding(lesson.network):
-        return _Training(lesson, task, hardware).run()
+        while True:
+            try:
+                return _Training(lesson, task, hardware).run()
+            except (MemoryError, torch.OutOfMemoryError):
+                if task.settings.batch or lesson.batch_size < 2 * _SMALLEST_BATCH:
+                    raise
+            lesson.batch_size //= 2
+            task.monitor.log(f"The memory ran out, so batches shrink to {lesson.batch_size}")
 
 
 class _Training:
@@ -75,10 +86,11 @@ class _Training:
         self.lesson, self.task, self.hardware = lesson, task, hardware
         self.network, self.settings, self.monitor = lesson.network, task.settings, task.monitor
         self.batch_size = self.settings.batch or min(lesson.batch_size, len(task.train))
-        self.rate = self.settings.rate or lesson.rate * (SGD_RATE_FACTOR if self.settings.optimiser == "sgd" else 1)
+        self.method = self.settings.optimiser or lesson.optimiser
+        self.rate = self.settings.rate or lesson.rate * (SGD_RATE_FACTOR if self.method == "sgd" else 1)
         self.steps_per_epoch = len(task.train) / self.batch_size
         self.budget = Budget.of(self.settings, self.steps_per_epoch)
-        self.optimiser = make_optimiser(self.network, self.settings.optimiser)
+        self.optimiser = make_optimiser(self.network, self.method, hardware.half == torch.bfloat16)
         self.scaler = torch.GradScaler(hardware.device.type, enabled=hardware.half == torch.float16)
         self.checkpoint = task.work / CHECKPOINT_FILE
         self.at = Position()
@@ -93,7 +105,8 @@ class _Training:
         return self.budget.spent(self.at.step, self.at.seconds)
 
     def run(self) -> Outcome:
-        choose(self.task, batch=self.batch_size, rate=self.rate, precision="mixed" if self.hardware.half else "full")
+        precision = "mixed" if self.hardware.half else "full"
+        choose(self.task, batch=self.batch_size, optimiser=self.method, rate=self.rate, precision=precision)
         self.monitor.log(f"Training for {self.budget} on {self.hardware}")
         self._resume()
         with plotting(self.task, self.at.step and self.at.step + 1) as plot, closing(self._batches()) as batches:
@@ -101,7 +114,9 @@ class _Training:
             if self.at.validated_step < self.at.step:
                 self._validate(plot)
         self.network.load_state_dict(self.best, strict=False)
-        self.monitor.log(f"Keeping step {self.at.best_step} of {self.at.step}, the best on val")
+        self.monitor.log(
+            f"Keeping step {self.at.best_step} of {self.at.step}, the last that was level with the best on val"
+        )
         if self.budget.timed:
             self.monitor.chose({"steps": self.at.step, "minutes": None})
         facts = {"steps": self.at.step, "best_step": self.at.best_step, "hardware": str(self.hardware)}
@@ -194,8 +209,10 @@ class _Training:
         if not math.isfinite(result.score):
             self._check_loss(math.nan)
         at.validations_since_best = 0 if result.score > at.best_score else at.validations_since_best + 1
-        if result.score >= at.best_score:  # of equals, the one that has learnt longer
-            at.best_score, at.best_step, at.best_thresholds = result.score, at.step, result.thresholds
+        at.best_score = max(at.best_score, result.score)
+        # Of scores that val cannot tell apart, the one that has learnt longer is the safer.
+        if result.score >= at.best_score - _LUCK / math.sqrt(len(self.task.val)):
+            at.best_step, at.best_thresholds = at.step, result.thresholds
             self.best = copy_of(changing_weights(self.network))
         at.validated_step, at.validated_spent = at.step, self.spent
         at.validating_seconds += time.monotonic() - started

@@ -7,10 +7,11 @@ from typing import Self
 import torch
 from torch import nn
 
+from flawline.nets.muon import Muon
 from flawline.recipes.settings import DEFAULT_MINUTES, GradientSettings
 
 _WARM_UP_STEPS, _WARM_UP_SHARE = 100, 0.05  # whichever ends first
-_WEIGHT_DECAY = {"adamw": 0.05, "adam": 0.0, "sgd": 5e-4}
+_WEIGHT_DECAY = {"muon": 0.05, "adamw": 0.05, "adam": 0.0, "sgd": 5e-4}
 SGD_RATE_FACTOR = 10  # its auto rate, as a multiple of Adam's
 
 
@@ -45,7 +46,7 @@ def rate_factor(settings: GradientSettings, step: int, epoch: float, spent: floa
     return warm_up * decays[settings.schedule]
 
 
-def make_optimiser(network: nn.Module, name: str) -> torch.optim.Optimizer:
+def make_optimiser(network: nn.Module, name: str, bfloat16: bool) -> torch.optim.Optimizer:
     learning = [parameter for parameter in network.parameters() if parameter.requires_grad]
     groups = [
         {"params": [parameter for parameter in learning if parameter.ndim > 1], "weight_decay": _WEIGHT_DECAY[name]},
@@ -53,4 +54,6 @@ def make_optimiser(network: nn.Module, name: str) -> torch.optim.Optimizer:
     ]
     if name == "sgd":
         return torch.optim.SGD(groups, momentum=0.9, nesterov=True)
+    if name == "muon":
+        return Muon(groups, network, bfloat16)
     return (torch.optim.AdamW if name == "adamw" else torch.optim.Adam)(groups, fused=True)

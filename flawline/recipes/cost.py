@@ -79,15 +79,15 @@ def cost_of(train: Sequence[Sample], settings: Settings, gpu: bool, backbone: st
     if not isinstance(settings, DetectorSettings):
         return Cost(0, _TEXTURE, _TEXTURE)
     layout = layout_for(train, settings, gpu) if isinstance(settings, AnchorSettings) else None
-    plan = layout.plan if layout else plan_for(train, settings)
+    plan = layout.plan if layout else plan_for(train, settings, gpu)
     backbone = backbone or settings.backbone or (layout.backbone if layout else LIGHT_BACKBONE)
-    strides, width, convolutions = plan.strides, 64, 3
+    strides, width, convolutions = plan.strides, 48, 2
     if layout:
         strides, width, convolutions = layout.strides, layout.width, layout.method.convolutions[layout.published]
     per_pixel = _per_pixel(backbone) + sum(convolutions * 9 * width**2 / stride**2 for stride in strides) / 1e9
     regions = _second_stage(layout) if layout else 0
     learning = _PASSES_TO_LEARN * (per_pixel * math.prod(plan.crop) + regions)
-    batch = settings.batch or plan.batch_size * (2 if gpu else 1)
+    batch = settings.batch or plan.batch_size
     return Cost(learning, per_pixel * math.prod(size) * plan.scale**2 + regions, 0, batch, backbone, layout)
 
 

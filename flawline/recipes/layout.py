@@ -71,8 +71,8 @@ def wants_coco(settings: AnchorSettings) -> bool:
 
 
 def layout_for(train: Sequence[Sample], settings: AnchorSettings, gpu: bool) -> Layout:
-    method, plan = _method(settings), plan_for(train, settings)
-    labels = (shape_sizes(train, settings) * plan.scale).clip(min=2)
+    method, plan = _method(settings), plan_for(train, settings, gpu)
+    labels = plan.as_seen(shape_sizes(train, settings)).clip(min=2)
     outlined = any(is_outlined(shape) for sample in train for shape in labels_of(sample).shapes)
     published = settings.heads == "published" if settings.heads else gpu or wants_coco(settings)
     if wants_coco(settings) and not (published and len(method.strides) > 1):
@@ -88,7 +88,7 @@ def layout_for(train: Sequence[Sample], settings: AnchorSettings, gpu: bool) -> 
         raise UserError(f"These sizes and ratios make {count} anchors a cell, and the limit is {_MOST_ANCHORS}.")
     backbone, width = (method.backbone, 256) if published else (LIGHT_BACKBONE, 64)
     if published:
-        plan = replace(plan, batch_size=4)
+        plan = replace(plan, batch_size=8 if gpu else 4)
     layout = Layout(plan, method, published, backbone, strides, width, labels, sets, used)
     if not isinstance(settings, RcnnSettings):
         return layout

@@ -49,7 +49,9 @@ class GradientSettings(Settings):
         None, "Epochs", "Passes over the train split. The run ends at the first budget it reaches.", ge=1, le=100_000
     )
     steps: int | None = setting(None, "Steps", "Batches to train on.", ge=1, le=100_000_000)
-    optimiser: Literal["adamw", "adam", "sgd"] = setting("adamw", "Optimiser", "AdamW, Adam, or SGD with momentum.")
+    optimiser: Literal["muon", "adamw", "adam", "sgd"] | None = setting(
+        None, "Optimiser", "Auto is Muon for the fast recipes, and otherwise AdamW. SGD has momentum."
+    )
     rate: float | None = setting(None, "Learning rate", "Its peak. Auto suits the recipe and optimiser.", gt=0, le=10)
     schedule: Literal["linear", "cosine", "step", "constant"] = setting(
         "linear", "Schedule", "How the rate falls over the budget, after a short warm-up."
@@ -64,8 +66,12 @@ class GradientSettings(Settings):
     image_size: int | None = setting(
         None, "Image size", "Pixels along the longer side of a typical image as the network sees it.", ge=32, le=16_384
     )
-    frozen_layers: int = setting(
-        0, "Frozen layers", "Backbone stages, counted from the input, that keep their weights.", ge=0, le=10
+    frozen_layers: int | None = setting(
+        None,
+        "Frozen layers",
+        "Backbone stages, counted from the input, that keep their weights. Auto is two for a fast recipe on a CPU.",
+        ge=0,
+        le=10,
     )
     patience: int | None = setting(
         None, "Early stopping", "Stop after this many validations without a better score. Auto never stops.", ge=1
@@ -92,6 +98,13 @@ class DetectorSettings(GradientSettings):
         "efficientnet_b0.ra_in1k",
         "resnet18.a1_in1k",
         "resnet50.a1_in1k",
+    )
+    detail: float | None = setting(
+        None,
+        "Detail",
+        "Finer images and larger crops, which take longer. Auto is 1, and up to 2 with a long budget or a GPU.",
+        ge=1,
+        le=2,
     )
     crop_size: int | None = setting(
         None,

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
-import psutil
 from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
@@ -19,6 +18,7 @@ from flawline.recipes import Settings
 from flawline.recipes.checks import NO_SHAPES
 from flawline.recipes.cost import CORE_SPEED, Cost, budget_of, cost_of
 from flawline.recipes.layout import AnchorSet, Layout
+from flawline.recipes.means import effective_cores
 from flawline.training.model_files import local_folder
 from flawline.training.models import Run
 from flawline.training.runs import checked_plan, start_model
@@ -117,7 +117,7 @@ def _speed(history: list[dict[str, Any]], cost: Cost) -> float:
 
 
 def _assumed_speed() -> float:
-    return CORE_SPEED * (psutil.cpu_count(logical=False) or 1) ** 0.7
+    return CORE_SPEED * effective_cores()
 
 
 def _some_train_images(project: Project, request: NewSweep) -> tuple[list[Sample], int, int]:

@@ -35,11 +35,19 @@ class _Checked(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+class Overview(_Checked):
+    """A detector's second look at the image, reduced, for defects that are too large for the first."""
+
+    zoom: float = Field(ge=0.01, lt=1)
+    beyond: tuple[Annotated[int, Field(ge=16)], Annotated[int, Field(ge=16)]]  # width or height, in the first look
+
+
 class InputSpec(_Checked):
     """How preprocessed pixels become the network's input."""
 
     channels: Literal[1, 3]
     scale: float = Field(1.0, ge=MIN_SCALE, le=MAX_SCALE)
+    overview: Overview | None = None
     size: tuple[_Side, _Side] | None = None  # if given, every image is stretched to it instead
     white: int | None = Field(None, ge=1, le=65_535)  # of the 16-bit images trained on: 4095 for a 12-bit camera
     mean: float = 0.5

@@ -16,8 +16,8 @@ import onnxruntime
 
 from flawline.vision.images import Pixels
 from flawline.vision.model_folder import ONNX_FILE, ModelError, existing_file, read_card
-from flawline.vision.predictor_boxes import find_boxes
 from flawline.vision.predictor_input import Floats, normalise, prepare
+from flawline.vision.predictor_overview import find_defects
 from flawline.vision.predictor_tags import find_tags
 from flawline.vision.samples import Labels
 
@@ -78,7 +78,7 @@ class Predictor:
         pixels, white = prepare(pixels, self.card.preprocessing, spec)
         if self.card.task != "classification":
             floors = self._thresholds if min_score is None else np.full_like(self._thresholds, min_score)
-            return Labels(shapes=find_boxes(self._run, pixels, white, spec, size, self._names, floors))
+            return Labels(shapes=find_defects(self._run, pixels, white, spec, size, self._names, floors))
         values = normalise(pixels, white, spec)
         if spec.features:
             from flawline.vision.predictor_texture import FEATURES  # scikit-image is slow to load

@@ -20,7 +20,7 @@ SMALL = {"batch": 4, "image_size": 96}
 class Line:
     """A lesson that takes no time: fit y = 2x. Its scores on val are given."""
 
-    pool, batch_size, rate = np.arange(8), 4, 0.1
+    pool, batch_size, optimiser, rate = np.arange(8), 4, "adamw", 0.1
 
     def __init__(self, scores):
         self.network, self.scores, self.slopes = nn.Linear(1, 1), scores, []
@@ -74,7 +74,7 @@ def test_budgets_and_schedules():
     assert rate_factor(GradientSettings(), 0, 0, 0) == 0.01
 
 
-@pytest.mark.parametrize(("recipe", "optimiser"), [("fast-detector", "adamw"), ("classifier", "sgd")])
+@pytest.mark.parametrize(("recipe", "optimiser"), [("fast-detector", "muon"), ("classifier", "sgd")])
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch, recipe, optimiser):
     settings = SMALL | {"steps": 8, "optimiser": optimiser, "frozen_layers": 2, "seed": 5}
     unbroken = Run(tmp_path / "unbroken").fit(recipe, **settings)

@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter, ValidationError
 
 from flawline.vision.augmentation import steps as table
-from flawline.vision.augmentation.apply import augment
+from flawline.vision.augmentation.apply import augment, draw_window
 from flawline.vision.raster import mask_from_bitmap, rasterise
 from flawline.vision.samples import Labels, Tag
 from flawline.vision.shapes import KINDS, Shape
 from flawline.vision.steps import table_of
+from flawline.vision.warp import warp_pixels
 
 SIZE = WIDTH, HEIGHT = 120, 90
 GEOMETRIC = [table.Rotate(), table.Translate(x=0.4, y=0.4), table.Flip(), table.Scale(), table.Crop()]
@@ -101,9 +102,9 @@ def test_a_defective_part_keeps_every_class_inside_the_frame(seed, steps):
 def test_a_window_holds_its_point_and_stays_on_the_image(seed):
     pixels = np.arange(WIDTH * HEIGHT, dtype=np.uint16).reshape(HEIGHT, WIDTH)
     point = random_shape("point", np.random.default_rng(seed))
-    window, labels = variant(pixels, [point], [], seed, size=(32, 32), around=point.points[0])
-    left, top = np.subtract(point.points[0], labels.shapes[0].points[0]).astype(int)
-    assert np.array_equal(window, pixels[top : top + 32, left : left + 32])
+    window = draw_window(SIZE, [point], [], np.random.default_rng(seed), (32, 32), point.points[0])
+    left, top = np.subtract(point.points[0], window.shapes[0].points[0]).astype(int)
+    assert np.array_equal(warp_pixels(pixels, window.matrix, (32, 32)), pixels[top : top + 32, left : left + 32])
 
 
 def test_flips_and_quarter_turns_are_exact():
@@ -127,9 +128,9 @@ def test_a_hairline_mask_survives_shrinking():
 def test_the_frame_cuts_a_polygon_into_its_visible_pieces():
     fork = [(0, 0), (60, 0), (60, 10), (10, 10), (10, 20), (60, 20), (60, 30), (0, 30)]
     shape = Shape.through("a", "polygon", fork, attributes={"depth": 2})
-    _, labels = variant(paint([shape]), [shape], [], 0, size=(80, HEIGHT), around=(WIDTH, 0))
-    assert sorted(piece.bbox for piece in labels.shapes) == [(0, 0, 20, 10), (0, 20, 20, 30)]
-    assert all(piece.attributes == {"depth": 2} for piece in labels.shapes)
+    pieces = draw_window(SIZE, [shape], [], np.random.default_rng(0), (80, HEIGHT), (WIDTH, 0)).shapes
+    assert sorted(piece.bbox for piece in pieces) == [(0, 0, 20, 10), (0, 20, 20, 30)]
+    assert all(piece.attributes == {"depth": 2} for piece in pieces)
 
 
 def test_corners_are_filled_with_the_typical_colour():

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -37,14 +38,12 @@ def augment(
     rng: Generator,
     *,
     size: Size | None = None,
-    around: Point | None = None,
     white: int | None = None,
     among_tagged: bool = False,
 ) -> tuple[Pixels, Labels]:
     """One random variant. The input is never changed, but may be returned as it is.
 
-    The whole image is stretched to `size`, and still shows every class that had a shape. With `around`, the result
-    is instead a window of `size` that holds this point, and has only the shapes that it shows.
+    The whole image is stretched to `size`, and still shows every class that had a shape.
     `white` is the value of white; without it, `tones.white_level` guesses.
 
     A tag does not say where its defect is, so a tagged image stays wholly in view. With `among_tagged` so does a
@@ -52,14 +51,9 @@ def augment(
     """
     source = size_of(pixels)
     size = size or source
-    chosen = [step for step in steps if rng.random() < step.chance]
-    moves = [step for step in chosen if isinstance(step, table.Geometric)]
-    corners = any(isinstance(step, table.Rotate) and step.boxes == "corners" for step in moves)
+    moves, retouches, corners = _chosen(steps, rng)
     white = white or tones.white_level(pixels)
-    if around is not None:
-        matrix = _window(_draw(moves, source, rng), source, size, around, rng)
-        shapes = move_shapes(labels.shapes, matrix, size, box_corners=corners)
-    elif moves and (labels.classes != {s.label for s in labels.shapes} or (among_tagged and not labels.shapes)):
+    if moves and (labels.classes != {s.label for s in labels.shapes} or (among_tagged and not labels.shapes)):
         matrix = _zoomed_out(resizing(source, size) @ _draw(moves, source, rng), source, size)
         shapes = move_shapes(labels.shapes, matrix, size, box_corners=corners)
     elif moves or size != source:
@@ -69,10 +63,45 @@ def augment(
     if size != source or not np.array_equal(matrix, _IDENTITY):
         # A flat fill: mirroring or smearing the border would show defects that have no label.
         pixels = warp_pixels(pixels, matrix, size, tones.typical_colour(pixels))
-    for step in chosen:
-        if isinstance(step, table.Photometric):
-            pixels = _retouch(pixels, step, white, rng)
-    return pixels, replace(labels, shapes=shapes)
+    return retouch(pixels, retouches, white, rng), replace(labels, shapes=shapes)
+
+
+class Window(NamedTuple):
+    """A random variant of a part of an image, whose pixels are still to be warped and retouched."""
+
+    matrix: Matrix
+    shapes: tuple[Shape, ...]  # those that it shows
+    retouches: list[table.Photometric]
+
+
+def draw_window(
+    source: Size,
+    shapes: Sequence[Shape],
+    steps: Sequence[table.AugmentationStep],
+    rng: Generator,
+    size: Size,
+    around: Point,
+) -> Window:
+    """One of `size` that holds the point `around`."""
+    moves, retouches, corners = _chosen(steps, rng)
+    matrix = _window(_draw(moves, source, rng), source, size, around, rng)
+    return Window(matrix, move_shapes(shapes, matrix, size, box_corners=corners), retouches)
+
+
+def retouch(pixels: Pixels, steps: Sequence[table.Photometric], white: int, rng: Generator) -> Pixels:
+    for step in steps:
+        pixels = _retouch(pixels, step, white, rng)
+    return pixels
+
+
+def _chosen(
+    steps: Sequence[table.AugmentationStep], rng: Generator
+) -> tuple[list[table.Geometric], list[table.Photometric], bool]:
+    """The steps whose chance came up, and whether turned boxes go around their corners."""
+    chosen = [step for step in steps if rng.random() < step.chance]
+    moves = [step for step in chosen if isinstance(step, table.Geometric)]
+    corners = any(isinstance(step, table.Rotate) and step.boxes == "corners" for step in moves)
+    return moves, [step for step in chosen if isinstance(step, table.Photometric)], corners
 
 
 def _keeping_classes(
