@@ -53,7 +53,7 @@ class BatchDetailSerializer(BatchSerializer):
     class Meta(BatchSerializer.Meta):
         fields = read_only_fields = [*BatchSerializer.Meta.fields, "counts"]
 
-    @extend_schema_field(BatchCounts)
+    @extend_schema_field(BatchCounts)  # type: ignore[arg-type]
     def get_counts(self, batch: Batch) -> dict[str, Any]:
         return batches.count_results(batch)
 
@@ -114,7 +114,7 @@ class BatchResultSerializer(serializers.Serializer):
     error = serializers.CharField()
     predicted = serializers.SerializerMethodField()
 
-    @extend_schema_field(PredictedLabels)
+    @extend_schema_field(PredictedLabels)  # type: ignore[arg-type]
     def get_predicted(self, result: BatchResult) -> dict[str, Any]:
         return batches.labels_of(result, self.context["view"].answers)
 

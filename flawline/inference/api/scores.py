@@ -15,7 +15,7 @@ from flawline.platform.roles import Action
 from flawline.vision.station.scoring import StationScore
 
 
-@extend_schema_field(StationScore)
+@extend_schema_field(StationScore)  # type: ignore[arg-type]
 class ScoreField(serializers.JSONField):
     pass
 

@@ -31,7 +31,7 @@ from flawline.vision.station.toml_file import describe_faults
 STATIONS = Station.objects.select_related("project")
 
 
-@extend_schema_field(StationDefinition)
+@extend_schema_field(StationDefinition)  # type: ignore[arg-type]
 class DefinitionField(serializers.Field):
     def to_representation(self, value: StationRevision) -> dict[str, Any]:
         return current_document(value)

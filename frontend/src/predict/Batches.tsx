@@ -1,14 +1,13 @@
-import { Button, Group, NumberInput, Paper, Select, Text } from "@mantine/core";
+import { Button, NumberInput, Select } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { api, at, cursorOf, type Schemas } from "@/api/client";
 import { useProject } from "@/app/session";
 import { ButtonLink } from "@/components/links";
 import { Panel } from "@/components/Page";
 import { Dialog } from "@/data/Dialog";
-import { JobStatus } from "@/jobs/JobStatus";
+import { JobCard } from "@/jobs/JobCard";
 import { isActive } from "@/jobs/useJob";
 import { text } from "@/text";
-import { moment } from "@/text/format";
 import { predictRoute } from "./routes";
 
 type Props = { model: Schemas["ModelLink"] };
@@ -41,29 +40,21 @@ export function Batches({ model }: Props) {
       actions={start}
     >
       {batches?.map((batch) => (
-        <Paper key={batch.id} withBorder p="md" component="article">
-          <Group justify="space-between" mb="xs">
-            <Text size="sm" fw={600}>
-              {batch.model.label} {words.from(batch.min_score)}
-            </Text>
-            <Text size="xs" c="dimmed">
-              {batch.job.creator} · {moment(batch.job.created)}
-            </Text>
-          </Group>
-          <JobStatus
-            job={batch.job}
-            actions={
-              <ButtonLink
-                to="/projects/$projectId/predict/$batchId"
-                params={{ ...params, batchId: batch.id }}
-                size="compact-sm"
-                variant="subtle"
-              >
-                {words.results}
-              </ButtonLink>
-            }
-          />
-        </Paper>
+        <JobCard
+          key={batch.id}
+          job={batch.job}
+          title={`${batch.model.label} ${words.from(batch.min_score)}`}
+          actions={
+            <ButtonLink
+              to="/projects/$projectId/predict/$batchId"
+              params={{ ...params, batchId: batch.id }}
+              size="compact-sm"
+              variant="subtle"
+            >
+              {words.results}
+            </ButtonLink>
+          }
+        />
       ))}
       {list.hasNextPage && (
         <Button variant="default" onClick={() => list.fetchNextPage()}>

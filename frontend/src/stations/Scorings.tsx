@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group, Paper, Select, Stack, Text } from "@mantine/core";
+import { Button, Checkbox, Group, Select, Stack } from "@mantine/core";
 import { api, at, type Schemas } from "@/api/client";
 import { useClasses, useProject } from "@/app/session";
 import { Form } from "@/components/Form";
@@ -6,10 +6,9 @@ import { ButtonLink } from "@/components/links";
 import { Panel } from "@/components/Page";
 import { Refusal } from "@/components/Status";
 import { ClassSelect } from "@/data/ClassSelect";
-import { JobStatus } from "@/jobs/JobStatus";
+import { JobCard } from "@/jobs/JobCard";
 import { isActive } from "@/jobs/useJob";
 import { text } from "@/text";
-import { moment } from "@/text/format";
 import type { Station } from "./definition";
 import { stationRoute } from "./routes";
 
@@ -26,32 +25,26 @@ export function Scorings({ station }: { station: Station }) {
         {can("manage_stations") && <Start station={station} />}
       </Panel>
       {results.map(({ score, revision, ...job }) => (
-        <Paper key={job.id} withBorder p="md" component="article">
-          <Group justify="space-between" mb="xs">
-            <Text size="sm" fw={600}>
-              {text.stations.revision(revision)}
-              {score && `: ${words.summary(score.parts, score.escapes, score.false_rejects)}`}
-            </Text>
-            <Text size="xs" c="dimmed">
-              {text.stations.savedBy(job.creator, moment(job.created))}
-            </Text>
-          </Group>
-          <JobStatus
-            job={job}
-            actions={
-              score && (
-                <ButtonLink
-                  to="/projects/$projectId/stations/scores/$jobId"
-                  params={{ ...params, jobId: job.id }}
-                  size="compact-sm"
-                  variant="subtle"
-                >
-                  {words.open}
-                </ButtonLink>
-              )
-            }
-          />
-        </Paper>
+        <JobCard
+          key={job.id}
+          job={job}
+          title={
+            text.stations.revision(revision) +
+            (score ? `: ${words.summary(score.parts, score.escapes, score.false_rejects)}` : "")
+          }
+          actions={
+            score && (
+              <ButtonLink
+                to="/projects/$projectId/stations/scores/$jobId"
+                params={{ ...params, jobId: job.id }}
+                size="compact-sm"
+                variant="subtle"
+              >
+                {words.open}
+              </ButtonLink>
+            )
+          }
+        />
       ))}
     </>
   );
