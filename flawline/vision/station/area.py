@@ -94,4 +94,4 @@ def _above(relief: Array, level: float, grain: float) -> Bitmap:
     if count == 2:
         return found
     peaks = found & (relief >= min(float(middle(relief[found])), _ABOVE_GRAIN * grain))
-    return (np.bincount(numbered[peaks], minlength=count) > 0)[numbered]
+    return np.isin(numbered, numbered[peaks], kind="table")

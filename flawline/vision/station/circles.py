@@ -56,13 +56,17 @@ class _Edges:
         low = max(2.5 * float(middle(size[::3, ::3].ravel())), 0.03 * top, 4.0)
         gain = sharp * np.float32(10_000 / top)
         limits = low * 10_000 / top, low * 16_000 / top
-        self.bitmap = cv2.Canny((dx * gain).astype(np.int16), (dy * gain).astype(np.int16), *limits, L2gradient=True)
+        self.bitmap: Array = cv2.Canny(
+            (dx * gain).astype(np.int16), (dy * gain).astype(np.int16), *limits, L2gradient=True
+        )
         rows, columns = np.divmod(np.flatnonzero(self.bitmap), grey.shape[1])
         self.points, self.strength = columns + 1j * rows, size[rows, columns]
         self._normals = (dx[rows, columns] + 1j * dy[rows, columns]) / self.strength
-        self._nearest = cv2.distanceTransformWithLabels(~self.bitmap, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[1]
+        self._nearest = cv2.distanceTransformWithLabels(
+            255 - self.bitmap, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+        )[1]
 
-    def inside(self, points: Array, margin: float = 0) -> Array:
+    def inside(self, points: Array, margin: float | Array) -> Array:
         height, width = self.bitmap.shape
         x, y = points.real, points.imag
         return (x >= margin) & (y >= margin) & (x <= width - 1 - margin) & (y <= height - 1 - margin)

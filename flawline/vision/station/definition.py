@@ -59,7 +59,7 @@ class StationView(_Checked):
 
     @model_validator(mode="after")
     def _rules_take_effect(self) -> Self:
-        if self.rules and not (self.steps_of(ModelStep) or self.steps_of(SpotsStep)):
+        if self.rules and not any(isinstance(step, ModelStep | SpotsStep) for step in self.steps):
             raise ValueError("rules need a model or spots step to find defects; roundness has limits of its own")
         limited = [each for each in (*self.steps, *self.rules) if isinstance(each, RoundnessStep | SizeRule)]
         if self.mm_per_pixel is None and any(each.unit == "mm" for each in limited):

@@ -45,9 +45,8 @@ def trace_outline(grey: Array, guide: Oval) -> Outline:
     count, reach = min(round(2 * math.pi * guide.radius), _MOST_RAYS), reach_of(guide.radius)
     directions = np.exp(2j * np.pi * np.arange(count) / count)
     rim, steps = guide.centre + guide.radii(directions) * directions, np.arange(-reach, reach + 1, dtype=np.float32)
-    x, y = (
-        np.outer(np.float32(part(directions)), steps) + np.float32(part(rim))[:, None] for part in (np.real, np.imag)
-    )
+    x = np.outer(directions.real.astype(np.float32), steps) + rim.real.astype(np.float32)[:, None]
+    y = np.outer(directions.imag.astype(np.float32), steps) + rim.imag.astype(np.float32)[:, None]
     band = cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     edge = _edge(band, _SMOOTHINGS[0])
     for smoothing in _SMOOTHINGS[1:]:

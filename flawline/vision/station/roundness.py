@@ -25,7 +25,7 @@ def measure_roundness(
     circle = fit_oval(points, swelling=False)
     deviations = np.abs(points - circle.centre) - circle.radius
     # A pixel's steps, or noise, must not reject a perfect part; 0.4 is the published limit at a radius of 160.
-    max_deviation = max_deviation or max(1.0, 0.002 * circle.radius, 5.5 * jitter)
+    max_deviation = max_deviation or max(1.0, 0.0025 * circle.radius, 5.5 * jitter)
     max_std = max_std or max(0.4, 0.001 * circle.radius, 2 * jitter)
     shift = complex(*origin) + 0.5 + 0.5j  # from pixel centres to pixel edges
     return Roundness(
