@@ -3,8 +3,8 @@
     python -m benchmarks.line DATA MODEL [--model-640 MODEL] [--parts 50000] [--parts-640 1500] [--seconds 10]
 
 DATA holds neu-det (200 px) and deeppcb (640 px), and MODEL is the folder of a fast-detector. The station is a saved
-one, with the model and Otsu areas, and it stores every record with its image. This process is its camera and its PLC,
-on the same cores. The clock of a part runs from before its file is opened until the PLC has read its verdict.
+one, and it stores every record with its image. This process is its camera and its PLC, on the same cores. The clock
+of a part runs from before its file is opened until the PLC has read its verdict.
 """
 
 import argparse
@@ -25,10 +25,6 @@ from tests.support.installation import Installation, free_port
 from tests.support.line import Plc, Shown, StationProcess, save_station_in
 
 SETS = {200: ("neu-det/JPEGImages", 150), 640: ("deeppcb/test", 30)}  # the images, and the pace that is asked for
-STATION = {
-    "name": "bench",
-    "views": [{"name": "top", "steps": [{"kind": "model", "model": "bench"}, {"kind": "area"}]}],
-}
 AHEAD = 24  # files in the folder without a verdict, at full speed
 PLC_CYCLE = 0.002
 SAMPLES = 10
@@ -66,9 +62,9 @@ class Line:
         return np.array(seconds), memory
 
 
-def inspection_alone(model, images):
+def inspection_alone(definition, model, images):
     """CPU seconds an image, with no runner around the inspector."""
-    inspector = Inspector(StationDefinition.model_validate(STATION), lambda _: LoadedModel(Predictor(model, 1), ""))
+    inspector = Inspector(StationDefinition.model_validate(definition), lambda _: LoadedModel(Predictor(model, 1), ""))
     inspector.inspect_view("top", images[0])
     before = time.process_time()
     for image in images:
@@ -84,7 +80,9 @@ def measure(side, data, model, count, options, scratch):
     for number in range(options.old):
         (folder / f"old{number}.jpg").touch()
     installation, port = Installation(scratch / "home"), free_port()
-    save_station_in(installation, STATION, {"folder": {"path": str(folder)}, "modbus": {"port": port}}, model)
+    steps = [{"kind": "model", "model": "bench"}, *([{"kind": "area"}] if options.areas else [])]
+    definition = {"name": "bench", "views": [{"name": "top", "steps": steps}]}
+    save_station_in(installation, definition, {"folder": {"path": str(folder)}, "modbus": {"port": port}}, model)
     workers = ["--workers", options.workers] if options.workers else []
     plc = Plc(port)
     with StationProcess(installation, "bench", "--quiet", *workers) as station, plc.client:
@@ -98,7 +96,10 @@ def measure(side, data, model, count, options, scratch):
     with closing(sqlite3.connect(installation.home / "flawline.sqlite3")) as database:
         (stored,) = database.execute("SELECT count(*) FROM inference_partrecord").fetchone()
     p50, p99, worst = 1000 * np.percentile(latency, (50, 99, 100))
-    scale, alone = json.loads((model / "model.json").read_text())["input"]["scale"], inspection_alone(model, images)
+    scale, alone = (
+        json.loads((model / "model.json").read_text())["input"]["scale"],
+        inspection_alone(definition, model, images),
+    )
     print(f"{side} px, which the model scales by {scale:g}, with {options.old:,} old files in the folder")
     print(f"  full speed   {count / elapsed:.0f} images a second over {count:,} parts")
     print(f"  at {pace} a second   p50 {p50:.1f} ms, p99 {p99:.1f} ms, worst {worst:.1f} ms, of {len(latency):,}")
@@ -116,6 +117,7 @@ def main():
     parser.add_argument("--parts-640", type=int, default=1500)
     parser.add_argument("--seconds", type=float, default=10, help="of the paced run")
     parser.add_argument("--old", type=int, default=100_000, help="files that are in the folder before the start")
+    parser.add_argument("--areas", action="store_true", help="also measure each defect by Otsu")
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
     runs = ((200, options.model, options.parts), (640, options.model_640 or options.model, options.parts_640))

@@ -33,7 +33,7 @@ def run(
     station: StationArgument,
     folder: Annotated[Path | None, typer.Option(help="Watch this folder.")] = None,
     existing: Annotated[
-        bool, typer.Option("--existing", help="At the first start, also inspect the images already in the folder.")
+        bool, typer.Option("--existing", help="Also inspect the images that were there before the first start.")
     ] = False,
     http_port: Annotated[int | None, typer.Option(min=1, max=65535, help="Take images on this port.")] = None,
     modbus_port: Annotated[int | None, typer.Option(min=1, max=65535, help="Serve the PLC on this port.")] = None,

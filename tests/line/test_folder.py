@@ -94,6 +94,7 @@ def test_each_image_is_inspected_once_across_restarts(watch, inbox, tmp_path):
     (inbox / "d.png").write_bytes(image())
     assert [part for part, _ in line.verdicts(5)] == ["a", "c", "b", "a", "d"]
     assert line.spool.count_marks() == 4
+    assert watch(existing=True).verdicts(6)[5:] == [("old", "pass")]
 
 
 def test_a_file_that_is_deleted_and_copied_in_again_is_a_new_part(rig, inbox, tmp_path):

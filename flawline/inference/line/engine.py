@@ -48,8 +48,8 @@ class Engine:
 
     @property
     def problem(self) -> str:
-        now = time.monotonic()
-        hangs = any(limit and now > limit for limit in self._busy_until)
+        now, died = time.monotonic(), self._recorder.ident and not (self._recorder.is_alive() or self._stopping)
+        hangs = died or any(limit and now > limit for limit in self._busy_until)
         return self._fault or ("An inspection does not end. Restart the station." if hangs else "")
 
     def start(self) -> None:
@@ -138,7 +138,7 @@ class Engine:
         part = Part(key.id, key.lot, arrival.product, loaded.get(arrival.product) or loaded[OWN_PRODUCT], 0)
         part.deadline = max(arrival.time, self._started) + part.patience
         if arrival.product not in loaded:
-            part.faults.append(Reason.error("exception", f"Product {arrival.product} is chosen, but not loaded."))
+            part.faults.append(Reason.error("product", f"Product {arrival.product} is chosen, but not loaded."))
         self._open[key.id, key.lot] = part
         return part
 

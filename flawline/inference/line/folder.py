@@ -22,6 +22,7 @@ from flawline.vision.images import ImageError, probe
 MAX_FILE_BYTES = 512 * 2**20
 _TICK = 0.02
 _UNWRITTEN = bytes(1024)
+_BROKEN = -1  # as a checksum, it matches no later file
 _SEARCH_SHARE, _IDLE_SEARCH_SHARE = 0.05, 0.002  # of one core, without and with the system's reports
 
 log = logging.getLogger(__name__)
@@ -61,6 +62,10 @@ class WatchedFolder:
     @property
     def problem(self) -> str:
         return self._fault or self._files.problem
+
+    @property
+    def readable(self) -> bool:
+        return not self._fault
 
     def start(self, started: float) -> int:
         """Gives the number of files that are passed over because they were there before the first start."""
@@ -199,7 +204,7 @@ class WatchedFolder:
             needed = settings.settle if filled else settings.patience
         if rested < needed:
             return self._rest(name, file, min(needed - rested, max(settings.settle, rested)))
-        mark = mark._replace(checksum=None if fault else zlib.crc32(data), leaving=settings.after != "keep")
+        mark = mark._replace(checksum=_BROKEN if fault else zlib.crc32(data), leaving=settings.after != "keep")
         if known and _is_same_image(known, mark, data):
             if name in self._taken:  # marked now, it would be skipped if the runner stopped before its verdict
                 return self._rest(name, file, settings.settle)

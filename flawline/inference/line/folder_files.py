@@ -59,9 +59,11 @@ class FolderFiles:
 
     def pass_over_old(self, started: float) -> int:
         """At the first start on this folder, mark what was there before, unless it is wanted. Gives how many."""
-        if self._spool.note("folder") == self.root:
+        known = self._spool.note("folder") == self.root
+        if self._settings.existing or not known:
+            self._spool.forget_all(only_unread=known)
+        if known:
             return 0
-        self._spool.forget_all()
         for batch in () if self._settings.existing else self._batches():
             now = time.time()
             old = ((name, status) for name, status in batch if not started <= status.st_ctime <= now)

@@ -186,7 +186,7 @@ class Runner:
         return [state for state in states if state.name != Console.name]
 
     def _status_bits(self) -> Status:
-        faulty = self.stopping or self._engine.problem or (self._folder and self._folder.problem)
+        faulty = self.stopping or self._engine.problem or (self._folder and not self._folder.readable)
         bits = {
             Status.READY: self._engine.heartbeat and self._products.current and not faulty,
             Status.NO_PRODUCT: not self._products.current,

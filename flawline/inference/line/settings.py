@@ -28,7 +28,7 @@ class FolderIntake(_Settings):
     existing: bool = Field(
         False,
         title="Inspect old images",
-        description="At the first start, also inspect the images that are already there.",
+        description="Those that were there before the first start.",
     )
     after: Literal["keep", "move", "delete"] = Field(
         "keep", title="After inspection", description="What becomes of an inspected file."

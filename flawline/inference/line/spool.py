@@ -39,7 +39,7 @@ class FileMark(NamedTuple):
     name: bytes  # relative, with /; bytes, since a name need not be text
     size: int
     modified: int  # nanoseconds
-    checksum: int | None = None  # None if it was not read
+    checksum: int | None = None  # None if it was there before the first start, and never read
     leaving: bool = False  # it is still to be moved or deleted
 
 
@@ -147,9 +147,9 @@ class Spool:
         with self._writing() as db:
             db.executemany("DELETE FROM files WHERE name = ? AND size = ? AND modified = ?", (m[:3] for m in marks))
 
-    def forget_all(self) -> None:
+    def forget_all(self, *, only_unread: bool) -> None:
         with self._writing() as db:
-            db.execute("DELETE FROM files")
+            db.execute("DELETE FROM files WHERE checksum IS NULL OR NOT ?", (only_unread,))
 
     def _append(self, entries: Sequence[Entry], marks: list[FileMark], with_images: bool) -> None:
         last = self.last + len(entries)
