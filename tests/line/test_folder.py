@@ -10,8 +10,9 @@ from PIL import Image
 from flawline.errors import UserError
 from flawline.inference.line import folder_files
 from flawline.inference.line.folder_events import Silence
-from flawline.inference.line.folder_files import check_folder
+from flawline.inference.line.folder_files import FolderFiles, check_folder
 from flawline.inference.line.settings import FolderIntake
+from flawline.inference.line.spool import Spool
 from tests.support.installation import wait_for
 
 PAUSE = 0.25  # several times the rig's `settle`
@@ -138,6 +139,18 @@ def test_a_folder_that_goes_is_reported_and_watched_again_when_it_is_back(watch,
     (inbox / os.fsdecode(b"\xff.png")).write_bytes(image())
     assert line.verdicts(1) == [("\ufffd", "pass")]
     assert not line.folder.problem
+
+
+def test_a_glance_finds_new_names_only(inbox, tmp_path):
+    (inbox / "old.png").touch()
+    files = FolderFiles(FolderIntake(path=str(inbox), subfolders=True), Spool(tmp_path / "spool", [], 1))
+    files.search()
+    (inbox / "lot").mkdir()
+    for names in (["a.png", "lot/b.png"], ["lot/c.png"], []):
+        for name in names:
+            (inbox / name).touch()
+        assert sorted(name.decode() for name, _ in files.glance()) == names
+    files.events.close()
 
 
 def test_files_are_not_moved_onto_themselves(inbox):

@@ -13,7 +13,7 @@ from typing import Literal
 
 from flawline.inference.line.engine import Engine
 from flawline.inference.line.folder_events import Change
-from flawline.inference.line.folder_files import FolderFiles, Found, is_image, is_unchanged
+from flawline.inference.line.folder_files import FolderFiles, Found, is_image, is_unchanged, oldest_first
 from flawline.inference.line.parts import Arrival
 from flawline.inference.line.settings import FolderIntake
 from flawline.inference.line.spool import FileMark, Spool
@@ -23,7 +23,9 @@ MAX_FILE_BYTES = 512 * 2**20
 _TICK = 0.02
 _UNWRITTEN = bytes(1024)
 _BROKEN = -1  # as a checksum, it matches no later file
-_SEARCH_SHARE, _IDLE_SEARCH_SHARE = 0.05, 0.002  # of one core, without and with the system's reports
+_LEAST_PAUSE = 0.1
+_GLANCE_SHARE, _SEARCH_SHARE = 0.2, 0.02  # of one core
+_IDLE_SEARCH_SHARE = 0.002  # while the system reports the files
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +73,9 @@ class WatchedFolder:
         """Gives the number of files that are passed over because they were there before the first start."""
         old = self._files.pass_over_old(started)
         self._engine.files_recorded = self._on_recorded
-        for name, status in self._search():
+        before = time.thread_time()
+        found, self._first_cost = self._search(), time.thread_time() - before
+        for name, status in found:
             # These came while the station was stopped, and their verdicts must show their true age.
             self._offer(name, status, age=max(0, time.time() - max(status.st_mtime, status.st_ctime)))
         self._thread.start()
@@ -101,19 +105,24 @@ class WatchedFolder:
 
     def _keep_searching(self) -> None:
         """The only source of files on a share, and a safety net elsewhere."""
-        ended, cost = time.monotonic(), 0.005
-        while not self._stopping.is_set():
-            pause = max(5, cost / _IDLE_SEARCH_SHARE) if self._reported else max(0.1, cost / _SEARCH_SHARE)
-            if not self._search_now.wait(min(pause, 0.5)) and time.monotonic() < ended + pause:
-                continue
+        searched, cost, pause = time.monotonic(), self._first_cost, _LEAST_PAUSE
+        while True:
+            asked = self._search_now.wait(pause)
             self._search_now.clear()
-            before = time.thread_time()
+            if self._stopping.is_set():
+                return
+            rest = max(5, cost / _IDLE_SEARCH_SHARE) if self._reported else cost / _SEARCH_SHARE
+            before, pause = time.thread_time(), _LEAST_PAUSE
             try:
-                self._found.append([] if self._stopping.is_set() else self._search())
-                self._fault = ""
+                if asked or self._fault or time.monotonic() > searched + rest:
+                    self._found.append(self._search())
+                    searched, cost, self._fault = time.monotonic(), time.thread_time() - before, ""
+                elif not self._reported:
+                    self._found.append(self._files.glance())
+                    pause = max(pause, (time.thread_time() - before) / _GLANCE_SHARE)
             except Exception as error:
-                self._fault, self._reported = f"{self._files.folder} cannot be searched: {_cause(error)}.", False
-            ended, cost = time.monotonic(), time.thread_time() - before
+                self._fault, self._reported = f"The watched folder cannot be searched: {_cause(error)}.", False
+                pause = 1
 
     def _run(self) -> None:
         while not self._stopping.is_set():
@@ -151,7 +160,7 @@ class WatchedFolder:
                 self._reported = False
                 self._search_now.set()
             elif change == "folder" and self._files.enters(name):
-                for found in sorted(self._files.walk(name + b"/"), key=lambda found: found[1].st_mtime_ns):
+                for found in oldest_first(self._files.walk(name + b"/")):
                     self._offer(*found)
             elif change != "folder" and is_image(name):
                 file = self._ready.pop(name, None) or self._resting.pop(name, None)

@@ -4,10 +4,14 @@ import itertools
 import os
 import shutil
 import sqlite3
+import stat
 import time
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+
+import numpy as np
 
 from flawline.errors import UserError
 from flawline.inference.line.folder_events import folder_events
@@ -29,6 +33,10 @@ def is_unchanged(mark: FileMark | None, status: os.stat_result) -> bool:
     return mark is not None and (mark.size, mark.modified) == (status.st_size, status.st_mtime_ns)
 
 
+def oldest_first(files: Iterable[Found]) -> list[Found]:
+    return sorted(files, key=lambda found: (found[1].st_mtime_ns, found[0]))
+
+
 def check_folder(settings: FolderIntake) -> None:
     folder = Path(settings.path).resolve()
     try:
@@ -47,13 +55,14 @@ def check_folder(settings: FolderIntake) -> None:
 
 
 class FolderFiles:
-    """Memory does not grow with the folder: what has been seen is in the spool."""
+    """What has been seen is in the spool. Memory holds eight bytes for each name."""
 
     def __init__(self, settings: FolderIntake, spool: Spool) -> None:
         self._settings, self._spool = settings, spool
         self.folder = Path(settings.path).resolve()
         self.root = os.fsencode(self.folder).rstrip(b"/") + b"/"
         self._target = Path(settings.move_to).resolve() if settings.after == "move" else None
+        self._listed: dict[bytes, array[int]] = {}  # the hashes of each folder's names, at the last look
         self.events = folder_events()
         self.problem = ""
 
@@ -85,7 +94,25 @@ class FolderFiles:
         # A folder with no known file may be the empty mount point of a share, whose files will be back.
         if 0 < known < marked:
             self._forget_missing()
-        return sorted(new, key=lambda found: (found[1].st_mtime_ns, found[0])), leaving
+        return oldest_first(new), leaving
+
+    def glance(self) -> list[Found]:
+        """Only the files whose names are new. In a full folder, that takes a small part of the time of a search."""
+        new: list[Found] = []
+        for prefix, before in list(self._listed.items()):
+            try:
+                names = os.listdir(self.root + prefix)  # noqa: PTH208
+            except OSError:
+                self._listed.pop(prefix, None)  # a search finds it again, or reports the fault
+                continue
+            self._listed[prefix] = listed = array("q", map(hash, names))
+            for name in (prefix + names[place] for place in np.flatnonzero(~np.isin(listed, before))):
+                with suppress(OSError):
+                    if is_image(name):
+                        new.append((name, os.stat(self.root + name)))  # noqa: PTH116
+                    elif stat.S_ISDIR(os.lstat(self.root + name).st_mode) and self.enters(name):
+                        new += self.walk(name + b"/")
+        return oldest_first(new)
 
     def enters(self, name: bytes) -> bool:
         """Whether this subfolder is watched."""
@@ -96,17 +123,19 @@ class FolderFiles:
         """Each folder is watched before it is listed, so that no file falls between the two."""
         prefixes = [prefix]
         while prefixes:
-            prefix = prefixes.pop()
+            prefix, listed = prefixes.pop(), array("q")
             self.events.watch(self.root + prefix, prefix)
             # A subfolder may go at any time, or be closed to us.
             with suppress(*(OSError,) if prefix else ()), os.scandir(self.root + prefix) as entries:
                 for entry in entries:
                     name = prefix + entry.name
+                    listed.append(hash(entry.name))
                     with suppress(FileNotFoundError):
                         if is_image(name) and entry.is_file():
                             yield name, entry.stat()
                         elif entry.is_dir(follow_symlinks=False) and self.enters(name):
                             prefixes.append(name + b"/")
+                self._listed[prefix] = listed
 
     def clear_away(self, marks: list[FileMark]) -> None:
         """Move or delete inspected files. One that was written again since then is a new image, and stays."""

@@ -35,7 +35,7 @@ class Mqtt(Output):
             client.tls_set()
         client.will_set(f"{self._topic}/status", "offline", qos=1, retain=True)
         client.reconnect_delay_set(1, 5)
-        client.on_socket_open = lambda _, __, link: link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # type: ignore[union-attr]
+        client.on_socket_open = self._on_socket
         client.on_connect, client.on_publish = self._on_connect, self._on_publish
         client.on_connect_fail = client.on_disconnect = self._on_loss
         client.connect_async(settings.host, settings.port, keepalive=10)
@@ -58,6 +58,9 @@ class Mqtt(Output):
         with suppress(RuntimeError):  # no connection
             self._client.publish(f"{self._topic}/status", "offline", qos=1, retain=True).wait_for_publish(1)
         self._client.disconnect()
+
+    def _on_socket(self, _: Client, __: Any, link: Any) -> None:
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def _on_connect(self, client: Client, _: Any, __: Any, reason: ReasonCode, ___: Any) -> None:
         self.problem = f"The broker refuses the connection: {reason}." if reason.is_failure else ""

@@ -70,8 +70,8 @@ class StationFile:
         if folder := line.folder:
             paths = {key: str(self._beside(path)) for key in ("path", "move_to") if (path := getattr(folder, key))}
             line = line.model_copy(update={"folder": folder.model_copy(update=paths)})
-        paths = {OWN_PRODUCT: self._path} | {each.number: self._beside(each.station) for each in line.products}
-        products = {number: self._product(path) for number, path in paths.items()}
+        files = {OWN_PRODUCT: self._path} | {each.number: self._beside(each.station) for each in line.products}
+        products = {number: self._product(path) for number, path in files.items()}
         tokens = _tokens(None) if line.http else frozenset()
         return Plan(f"file-{digest(self.address)}", None, line.model_dump_json(), products, tokens)
 
@@ -94,7 +94,7 @@ class SavedStation:
 
     def read(self) -> Plan:
         stations = Station.objects.select_related("project")
-        station = stations.filter(pk=self.known.station).first() if self.known else find_station(self.address)
+        station = stations.filter(pk=self.known.station or 0).first() if self.known else find_station(self.address)
         if not station or (self.known and self.known.key != _key(station)):
             raise StationGone
         line = _settings(station.line, self._changes, f"“{station.name}”")

@@ -156,7 +156,9 @@ class Runner:
 
     def _deliver_the_rest(self) -> None:
         deadline = time.monotonic() + _DELIVERING
-        takers = [*self._outputs, *([self._modbus] if self._modbus and self._modbus.polled else [])]
+        takers: list[Output | ModbusServer] = [*self._outputs]
+        if self._modbus and self._modbus.polled:
+            takers.append(self._modbus)
         for output in self._outputs:
             output.hurry()
         while time.monotonic() < deadline and any(self._spool.waiting(t.name) and not t.problem for t in takers):

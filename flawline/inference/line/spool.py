@@ -57,7 +57,8 @@ class Spool:
         self._readers, self._write_lock = threading.local(), threading.Lock()
         self.grown = threading.Condition()
         self._skipped: Counter[str] = Counter()
-        self.images_lost = 0
+        self.images_lost = self._used = 0
+        self._floor = 0  # verdicts up to this one are gone
         try:
             self._writer = sqlite3.connect(path, isolation_level="IMMEDIATE", check_same_thread=False)
             if self._writer.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
@@ -184,9 +185,9 @@ class Spool:
 
     def _measure(self) -> None:
         sizes = "SELECT size FROM verdicts UNION ALL SELECT size FROM images"
-        self._used: int = self._writer.execute(f"SELECT sum(size) FROM ({sizes})").fetchone()[0] or 0
+        self._used = self._writer.execute(f"SELECT sum(size) FROM ({sizes})").fetchone()[0] or 0
         first = self._writer.execute("SELECT min(id) FROM verdicts").fetchone()[0]
-        self._floor: int = first - 1 if first else self.last  # verdicts up to here are gone
+        self._floor = first - 1 if first else self.last
 
     @contextmanager
     def _writing(self, durable: bool = False) -> Iterator[sqlite3.Connection]:
