@@ -1,9 +1,12 @@
 import csv
 import errno
 import io
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.db import connections
 from django.utils import timezone
 from PIL import Image
 
@@ -43,6 +46,18 @@ def test_a_batch_that_comes_again_is_stored_and_counted_once(api, station):
     for part, row in zip(parts, reversed(listed(api, station)), strict=True):
         files = [api.get(f"/api/parts/{row['id']}/views/{place}/file/").content for place in (0, 1)]
         assert files == list(part.images.values())
+
+
+def test_a_batch_that_comes_twice_at_once_is_counted_once(api, station):
+    parts = [inspected(f"p{n}", "pit", images={"top": picture(n)}) for n in range(50)]
+
+    def store(_):
+        with closing(connections["default"]):
+            return store_parts(station.pk, parts)
+
+    with ThreadPoolExecutor(3) as pool:
+        assert sorted(pool.map(store, range(3))) == [0, 0, 50]
+    assert figures(api, station)["total"]["failed"] == station.shelves.get(verdict="fail").records == 50
 
 
 def test_an_attempt_that_failed_leaves_no_second_file(api, station, monkeypatch):

@@ -91,6 +91,10 @@ class WatchEndpoint(ProjectEndpoint[Station]):
     needs = {"GET": Action.VIEW_RESULTS}
 
 
+class LogPages(Pages):
+    ordering: Any = log.NEWEST_FIRST
+
+
 class Parts(WatchEndpoint):
     @extend_schema(
         summary="The parts that a station judged, newest first",
@@ -98,8 +102,7 @@ class Parts(WatchEndpoint):
         responses=LoggedParts,
     )
     def get(self, request: Request, id: int) -> Response:
-        pages = Pages()
-        pages.ordering = log.NEWEST_FIRST
+        pages = LogPages()
         parts = log.find_parts(self.target, self.query(log.PartFilterSerializer))
         return pages.get_paginated_response(list(map(logged, pages.paginate_queryset(parts, request) or [])))
 

@@ -57,11 +57,11 @@ def find_parts(station: Station, filters: Mapping[str, Any]) -> QuerySet[PartRec
     return parts.order_by(*NEWEST_FIRST)
 
 
-def csv_of(parts: QuerySet[PartRecord]) -> Iterator[str]:
+def csv_of(parts: QuerySet[Any]) -> Iterator[str]:
     """Piece by piece, each from a short query of its own, so that a slow download holds no snapshot open."""
     yield "\ufeff" + csv_line(CSV_COLUMNS)  # without the mark, Excel does not take it for UTF-8
     columns = ("at", "part_id", "lot", "verdict", "reasons", "product", "revision", "models", "sequence")
-    rest = rows = parts.values_list(*columns)  # type: ignore[misc]
+    rest = rows = parts.values_list(*columns)
     while piece := list(rest[:_ROWS_AT_ONCE]):
         last = piece[-1][0]  # more parts may have this very time
         yield "".join(_line(*row) for row in (*(row for row in piece if row[0] != last), *rows.filter(at=last)))

@@ -105,7 +105,7 @@ def yield_figures(station: Station, *, days: int, zone: ZoneInfo, lot: str | Non
     wanted: dict[str, Any] = {"start__gte": starts[0]} | ({} if lot is None else {"lot": lot})
     yields, defects = station.yields.filter(**wanted), station.defect_tallies.filter(**wanted)
     counts = [[0, 0, 0] for _ in starts]
-    for start, *sums in yields.values_list("start").annotate(*map(Sum, _COLUMNS.values())):
+    for start, *sums in yields.values_list("start").annotate(*(Sum(column) for column in _COLUMNS.values())):
         place = bisect_right(starts, start) - 1
         counts[place] = list(map(add, counts[place], sums))
     lots = yields.values("lot").annotate(first=Min("start"), last=Max("start"), newest=Max("pk"), **_sums())

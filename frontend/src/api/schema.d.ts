@@ -4481,7 +4481,7 @@ export interface components {
             subfolders?: boolean;
             /**
              * Inspect old images
-             * @description At the first start, also inspect the images that are already there.
+             * @description Those that were there before the first start.
              * @default false
              */
             existing?: boolean;
