@@ -17,8 +17,8 @@ def print_figures(model: RegisteredModel) -> None:
     rows = {row.pk: _row(row.name, figures.classes[row.pk]) for row in classes} | {0: _row("Mean", figures.mean)}
     if not (boxes := figures.box_ap.get("box_ap50")):
         return print_table(["Class", TITLES[figures.metric], "95% interval"], list(rows.values()))
-    columns = ["Class", "Mask AP50", "95% interval", "Box AP50"]
-    return print_table(columns, [(*row, points(boxes[key])) for key, row in rows.items()])
+    columns = ["Class", "Mask AP50", "95% interval", "Mask IoU", "Box AP50"]
+    return print_table(columns, [(*row, points(figures.mask_iou.get(key)), points(boxes[key])) for key, row in rows.items()])
 
 
 def _row(name: str, estimate: Estimate) -> tuple[str, str, str]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from flawline.errors import UserError
+from flawline.recipes.mask_plan import SegmenterSettings
 from flawline.recipes.table import Recipe
-from flawline.recipes.targets import image_classes, is_outlined, teaches_detector
+from flawline.recipes.targets import boxed_classes, image_classes, is_outlined, teaches_detector
 from flawline.vision.samples import ClassSpec, Labels
 
 FEWEST_TRAIN_IMAGES = 8
@@ -26,7 +27,7 @@ def check_data(
     check = _check_classifier if recipe.task == "classification" else _check_detector
     warnings, in_train, in_val = check(classes, train, val)
     if recipe.task == "segmentation":
-        warnings += _check_outlines(train)
+        warnings += _check_outlines(train) if recipe.settings is not SegmenterSettings else _check_boxes(train)
     names = [spec.name for spec in classes]
     if absent := [name for name in names if name not in in_train]:
         warnings.append(f"The train split has no example of {_listed(absent)}, which the model will not learn.")
@@ -62,6 +63,12 @@ def _check_outlines(train: Sequence[Labels]) -> list[str]:
         return ["The train split has only boxes, so the model trains without the mask loss and gives boxes alone."]
     boxes = outlined.count(False)
     return [f"Shapes that are only boxes or points teach no mask ({boxes} of {len(outlined)})."] if boxes else []
+
+
+def _check_boxes(train: Sequence[Labels]) -> list[str]:
+    if not (boxed := boxed_classes(train)):
+        return []
+    return [f"Most shapes of {_listed(sorted(boxed))} are boxes or points, so the model learns to mark whole boxes."]
 
 
 def _check_classifier(

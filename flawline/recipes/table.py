@@ -1,5 +1,6 @@
 """The recipes, as plain data."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pkgutil import resolve_name
@@ -9,6 +10,7 @@ from pydantic import ValidationError
 
 from flawline.errors import UserError
 from flawline.recipes import detector_settings
+from flawline.recipes.mask_plan import SegmenterSettings
 from flawline.recipes.settings import ClassifierSettings, DetectorSettings, Settings, TextureSettings
 from flawline.recipes.task import Task
 from flawline.vision.model_folder import TaskKind, explain
@@ -50,6 +52,14 @@ RECIPES = {
             "detection",
             DetectorSettings,
             "flawline.nets.fast_detector:fit",
+        ),
+        Recipe(
+            "fast-segmenter",
+            "Fast segmenter",
+            "Finds defects as masks. The fast detector's network, taught by masks and polygons to mark each pixel.",
+            "segmentation",
+            SegmenterSettings,
+            "flawline.nets.fast_segmenter:fit",
         ),
         Recipe(
             "classifier",
@@ -119,10 +129,12 @@ def get_recipe(name: str) -> Recipe:
 
 
 def default_recipe(labels: Iterable[Labels | None]) -> Recipe:
-    """The detector if any image has a shape; the classifier if there are only tags."""
-    tagged = False
-    for one in filter(None, labels):
-        if one.shapes:
-            return RECIPES["fast-detector"]
-        tagged = tagged or bool(one.tags)
-    return RECIPES["classifier" if tagged else "fast-detector"]
+    marked = list(filter(None, labels))
+    return recipe_for(Counter(shape.kind for one in marked for shape in one.shapes), any(one.tags for one in marked))
+
+
+def recipe_for(shapes: Counter[str], tagged: bool) -> Recipe:
+    """From the number of shapes of each kind: the segmenter if half of them are masks or polygons."""
+    if not shapes:
+        return RECIPES["classifier" if tagged else "fast-detector"]
+    return RECIPES["fast-segmenter" if 2 * (shapes["mask"] + shapes["polygon"]) >= shapes.total() else "fast-detector"]

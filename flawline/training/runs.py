@@ -1,22 +1,25 @@
 """Starting, repeating and deleting runs."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
 
 import orjson
 from django.db import transaction
+from django.db.models import Count
 from pydantic import BaseModel, ConfigDict, Field
 
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.models import Mark, Version
-from flawline.annotations.samples import image_entries, version_entries
+from flawline.annotations.samples import version_entries
 from flawline.annotations.versions import find_version, freeze_version
 from flawline.errors import UserError
 from flawline.platform.jobs.lifecycle import create_job
 from flawline.platform.models import Job, Project, User
 from flawline.recipes import RECIPES, Recipe, check_data, default_recipe, get_recipe
 from flawline.recipes.checks import FEWEST_TRAIN_IMAGES
+from flawline.recipes.table import recipe_for
 from flawline.training.model_files import local_folder, seen_by
 from flawline.training.models import RegisteredModel, Run
 from flawline.training.registry import checked_name
@@ -86,12 +89,11 @@ def choose_recipe(project: Project, request: NewRun) -> Recipe:
         alike = next(recipe for recipe in RECIPES.values() if recipe.task == start.task)
         return RECIPES.get(str(start.origin.get("recipe")), alike)
     if request.version:
-        entries = version_entries(find_version(project, request.version))
-    else:
-        marks = Mark.objects.filter(label_class__project=project, image__binned=None).values_list("image", flat=True)
-        examples = [*marks.exclude(kind=Mark.TAG)[:1], *marks[:1]]
-        entries = image_entries(project.images.filter(pk__in=examples), ClassMap.of(project))
-    return default_recipe(entry.sample.labels for entry in entries)
+        return default_recipe(entry.sample.labels for entry in version_entries(find_version(project, request.version)))
+    marks = Mark.objects.filter(label_class__project=project, image__binned=None)
+    kinds = Counter(dict(marks.values_list("kind").annotate(Count("pk"))))
+    tagged = bool(kinds.pop(Mark.TAG, 0))
+    return recipe_for(kinds, tagged)
 
 
 def too_few_images(labelled: int) -> str:

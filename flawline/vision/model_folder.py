@@ -19,11 +19,13 @@ MAX_CARD_BYTES = 4_000_000
 MAX_FILE_BYTES = 2**31  # ONNX's own limit
 MAX_INPUT_SIDE = 4096
 SIDE_MULTIPLE = 32  # of a detector's input: the coarsest stride of a backbone
+MAP_STRIDE = 2  # input pixels along one cell of a segmenter's maps
 MIN_SCALE, MAX_SCALE = 0.001, 8
 # A timm name. It leaves out timm's `hf-hub:` and `local-dir:` sources, which could point anywhere.
 BACKBONE_PATTERN = r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_-]+)?$"
 
 TaskKind = Literal["detection", "segmentation", "classification"]
+_OUTPUTS = {"detection": ["boxes", "scores"], "segmentation": ["boxes", "scores", "masks"], "classification": ["scores"]}
 _Side = Annotated[int, Field(ge=16, le=MAX_INPUT_SIDE)]
 
 
@@ -60,6 +62,7 @@ class ModelCard(_Checked):
 
     format: int = FORMAT
     task: TaskKind
+    maps: bool = False  # a segmenter gives a map for each class, in place of a mask for each box
     classes: tuple[ClassSpec, ...] = Field(min_length=1, max_length=MAX_CLASSES)
     preprocessing: Preprocessing = []
     input: InputSpec
@@ -70,6 +73,11 @@ class ModelCard(_Checked):
     @property
     def names(self) -> list[str]:
         return [spec.name for spec in self.classes]
+
+    @property
+    def outputs(self) -> list[str]:
+        """Their names in the network."""
+        return ["maps"] if self.maps else _OUTPUTS[self.task]
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -84,6 +92,8 @@ class ModelCard(_Checked):
             raise ValueError("a classifier needs input.size, and a detector takes none")
         if self.task != "classification" and self.input.features:
             raise ValueError("a detector takes no input.features")
+        if self.maps and self.task != "segmentation":
+            raise ValueError("only a segmenter gives maps")
         return self
 
     def write(self, folder: Path) -> None:

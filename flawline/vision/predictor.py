@@ -15,14 +15,14 @@ import numpy as np
 import onnxruntime
 
 from flawline.vision.images import Pixels
-from flawline.vision.model_folder import ONNX_FILE, ModelError, existing_file, read_card
-from flawline.vision.predictor_input import Floats, normalise, prepare
+from flawline.vision.model_folder import MAP_STRIDE, ONNX_FILE, ModelError, existing_file, read_card
 from flawline.vision.predictor_overview import find_defects
+from flawline.vision.predictor_input import Floats, normalise, prepare
+from flawline.vision.predictor_maps import find_regions
 from flawline.vision.predictor_tags import find_tags
 from flawline.vision.samples import Labels
 
 INPUT = "input"
-OUTPUTS = {"detection": ["boxes", "scores"], "segmentation": ["boxes", "scores", "masks"], "classification": ["scores"]}
 _ONLY_FATAL_LOGS = 4
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _CUDA_OPTIONS = {
@@ -78,7 +78,8 @@ class Predictor:
         pixels, white = prepare(pixels, self.card.preprocessing, spec)
         if self.card.task != "classification":
             floors = self._thresholds if min_score is None else np.full_like(self._thresholds, min_score)
-            return Labels(shapes=find_defects(self._run, pixels, white, spec, size, self._names, floors))
+            find = find_regions if self.card.maps else find_defects
+            return Labels(shapes=find(self._run, pixels, white, spec, size, self._names, floors))
         values = normalise(pixels, white, spec)
         if spec.features:
             from flawline.vision.predictor_texture import FEATURES  # scikit-image is slow to load
@@ -89,7 +90,7 @@ class Predictor:
 
     def _run(self, values: Floats) -> Sequence[Floats]:
         try:
-            outputs = self._session.run(OUTPUTS[self.card.task], {INPUT: values[None]})
+            outputs = self._session.run(self.card.outputs, {INPUT: values[None]})
         except Exception as error:
             raise ModelError(f"{ONNX_FILE} failed on the input that model.json describes: {error!s:.300}") from None
         shapes, count = [np.shape(output) for output in outputs], len(self._names)
@@ -97,9 +98,10 @@ class Predictor:
         fitting = {
             "detection": [[(1, *boxes, 4), (1, *boxes, count)]],
             "segmentation": [[(1, *boxes, 4), (1, *boxes, count), (1, *boxes, side, side)]],
+            "maps": [[(1, count, *(length // MAP_STRIDE for length in values.shape[1:]))]],
             "classification": [[(1, count)], [(1, count + 1)]],
         }
-        if shapes not in fitting[self.card.task]:
+        if shapes not in fitting["maps" if self.card.maps else self.card.task]:
             raise ModelError(f"{ONNX_FILE} gives outputs of shape {shapes}, which do not fit {count} classes.")
         # Unchecked, a NaN would fail every threshold and pass the part as good.
         if not all(np.isfinite(output).all() for output in outputs):

@@ -10,6 +10,7 @@ from flawline.annotations.labels import save_labels
 from flawline.annotations.models import VersionItem
 from flawline.annotations.versions import freeze_version
 from flawline.training.evaluation.figures import model_figures
+from flawline.training.evaluation.tuning import set_thresholds
 from flawline.training.models import RegisteredModel
 from flawline.vision.metrics.truth import image_tags
 from flawline.vision.samples import Labels
@@ -174,6 +175,12 @@ def test_classifiers_and_masks_are_judged_by_their_own_figures(model_that, ask, 
     assert ask([classifier, detector], "images/", model=detector, outcome="correct")["images"][0]["predictions"][1]
     listed = model_figures(RegisteredModel.objects.all())
     assert (listed[detector].metric, listed[segmenter].box_ap["box_ap50"][0]) == ("ap50", pytest.approx(1))
+    assert listed[segmenter].mask_iou[0] == pytest.approx(figures["figures"]["iou"][-1]["value"])
+    outlining, (strict, *others) = RegisteredModel.objects.get(pk=segmenter), listed[segmenter].classes
+    set_thresholds(outlining, {strict: 0.95})
+    iou = model_figures([outlining])[segmenter].mask_iou
+    assert (iou[strict], iou[others[0]]) == (0, listed[segmenter].mask_iou[others[0]])
+    assert listed[segmenter].mask_iou[strict] > 0
 
 
 def test_a_class_without_examples_is_no_data_everywhere(project, model_that, ask):

@@ -10,6 +10,8 @@ from flawline.vision.samples import ClassSpec, Labels, Tag
 from flawline.vision.shapes import Shape
 
 CLASSES = (ClassSpec("crack"), ClassSpec("dent"), ClassSpec("label", defect=False))
+SEGMENTER = RECIPES["fast-segmenter"]
+OUTLINED = Labels((Shape.through("crack", "polygon", [(0, 0), (9, 0), (0, 9)]),))
 DETECTOR, CLASSIFIER = RECIPES["fast-detector"], RECIPES["classifier"]
 GOOD = Labels()
 
@@ -72,6 +74,14 @@ def test_presets_hold_valid_settings():
 def test_the_default_recipe_follows_the_labels():
     assert default_recipe([None, GOOD, tagged("crack")]) is CLASSIFIER
     assert default_recipe([tagged("crack"), boxed("dent")]) is DETECTOR
+    assert default_recipe([GOOD, OUTLINED, boxed("dent")]) is SEGMENTER
+    assert default_recipe([OUTLINED, boxed("dent", "dent")]) is DETECTOR
+
+
+def test_the_segmenter_says_which_classes_it_learns_as_boxes():
+    train = [OUTLINED] * 8 + [boxed("crack", "dent")]
+    (warning,) = check_data(SEGMENTER, CLASSES[:2], train, train)
+    assert 'Most shapes of "dent" are boxes' in warning
 
 
 @pytest.mark.parametrize(

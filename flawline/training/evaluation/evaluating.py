@@ -70,7 +70,7 @@ class Examiner:
                 exam=exam.key,
                 version=exam.version,
                 split=exam.split,
-                summary=summarise(self.model, exam, card, speed, boxes).model_dump(mode="json"),
+                summary=summarise(self.model, exam, matches, card, speed, boxes).model_dump(mode="json"),
                 matches=matches.to_bytes(),
                 ranking=ranking.to_bytes(),
                 **speed,

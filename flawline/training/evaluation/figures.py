@@ -5,11 +5,14 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, Field
 
+from flawline.annotations.class_map import ClassMap
 from flawline.training.evaluation.exam import Exam, task_of
+from flawline.training.evaluation.results import saved_thresholds
 from flawline.training.evaluation.wire import BoxAp
 from flawline.training.models import Evaluation, RegisteredModel
+from flawline.vision.metrics.decisions import class_rates
 from flawline.vision.metrics.intervals import Estimate
-from flawline.vision.metrics.matches import Matches, known_mean, plain
+from flawline.vision.metrics.matches import Floats, Matches, known_mean, plain
 from flawline.vision.metrics.precision import AP_RULES, average_precision
 from flawline.vision.metrics.scorecard import METRICS, Metric, Scorecard
 from flawline.vision.samples import Split
@@ -25,12 +28,15 @@ class ModelFigures(BaseModel):
     box_ap: dict[BoxAp, dict[int, float | None]] = Field(
         default={}, description="Beside figures of masks, those of their boxes. By class id, and under 0 their mean."
     )
+    mask_iou: dict[int, float | None] = Field(
+        default={}, description="Of masks, at the model's saved thresholds. By class id, and under 0 their mean."
+    )
     simplified: bool = Field(default=False, description="It was judged as a simpler kind of model, to be compared.")
     latency_ms: float | None
 
 
 def summarise(
-    model: RegisteredModel, exam: Exam, card: Scorecard, speed: Mapping[str, Any], boxes: Matches | None
+    model: RegisteredModel, exam: Exam, matches: Matches, card: Scorecard, speed: Mapping[str, Any], boxes: Matches | None
 ) -> ModelFigures:
     metric = METRICS[exam.task][0]
     *classes, mean = card.classes[metric].estimates()
@@ -42,15 +48,32 @@ def summarise(
         mean=mean,
         classes={row.pk: estimate for row, estimate in zip(exam.classes, classes, strict=True)},
         box_ap=_box_ap(exam, boxes) if boxes else {},
+        mask_iou=_mask_iou(model, exam.class_map, [row.pk for row in exam.classes], matches) if boxes else {},
         simplified=exam.task != task_of([model]),
         latency_ms=speed.get("latency_ms"),
     )
 
 
 def _box_ap(exam: Exam, boxes: Matches) -> dict[BoxAp, dict[int, float | None]]:
-    ids = [*(row.pk for row in exam.classes), 0]
+    ids = [row.pk for row in exam.classes]
     figures = {kind: average_precision(boxes, AP_RULES[kind.removeprefix("box_")]) for kind in get_args(BoxAp)}
-    return {kind: dict(zip(ids, map(plain, [*ap, known_mean(ap)]), strict=True)) for kind, ap in figures.items()}
+    return {kind: _with_mean(ids, ap) for kind, ap in figures.items()}
+
+
+def _mask_iou(model: RegisteredModel, classes: ClassMap, ids: list[int], matches: Matches) -> dict[int, float | None]:
+    return _with_mean(ids, class_rates(matches, saved_thresholds(model, classes, ids))["iou"].value)
+
+
+def _with_mean(ids: list[int], values: Floats) -> dict[int, float | None]:
+    return dict(zip([*ids, 0], map(plain, [*values, known_mean(values)]), strict=True))
+
+
+def follow_thresholds(model: RegisteredModel, classes: ClassMap) -> None:
+    """Bring the stored figures that depend on the model's thresholds up to date."""
+    for row in model.evaluations.only("model", "summary"):
+        if (figures := ModelFigures(**row.summary)).mask_iou:
+            figures.mask_iou = _mask_iou(model, classes, list(figures.classes), Matches.from_bytes(bytes(row.matches)))
+            model.evaluations.filter(pk=row.pk).update(summary=figures.model_dump(mode="json"))
 
 
 def model_figures(models: Iterable[RegisteredModel]) -> dict[int, ModelFigures]:

@@ -1,11 +1,13 @@
 """A stored evaluation, opened at a model's thresholds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from flawline.annotations.class_map import ClassMap
+from flawline.annotations.models import LabelClass
 from flawline.errors import UserError
 from flawline.training.evaluation.exam import Exam
 from flawline.training.models import Evaluation, RegisteredModel
@@ -38,13 +40,13 @@ class Result:
         return Findings.of(self.matches, self.thresholds)
 
 
-def _saved_thresholds(model: RegisteredModel, exam: Exam) -> Floats:
-    """Of classes that were merged, the lowest."""
-    thresholds = np.ones(len(exam.classes))
-    for name, row in exam.classes_of(model).items():
-        index = exam.index_of(row.pk)
-        thresholds[index] = min(thresholds[index], model.thresholds[name])
-    return thresholds
+def saved_thresholds(model: RegisteredModel, classes: ClassMap, class_ids: Iterable[int]) -> Floats:
+    """For each of these classes. Of classes that were merged, the lowest."""
+    lowest: dict[LabelClass | None, float] = {}
+    for name, key in model.class_ids.items():
+        if row := classes.by_id.get(key):
+            lowest[row] = min(lowest.get(row, 1), model.thresholds[name])
+    return np.array([lowest.get(classes.by_id.get(key), 1.0) for key in class_ids])
 
 
 def unevaluated(models: Sequence[RegisteredModel], exam: Exam) -> list[RegisteredModel]:
@@ -58,6 +60,5 @@ def result_of(model: RegisteredModel, exam: Exam, thresholds: Sequence[float] | 
         raise UserError(f"Give one threshold for each of the {len(exam.classes)} classes.")
     if not (evaluation := model.evaluations.filter(exam=exam.key).first()):
         raise UserError(f"{model.label} has not been evaluated on these {exam.split} images yet.")
-    return Result(
-        model, exam, evaluation, _saved_thresholds(model, exam) if thresholds is None else np.array(thresholds)
-    )
+    saved = saved_thresholds(model, exam.class_map, (row.pk for row in exam.classes))
+    return Result(model, exam, evaluation, saved if thresholds is None else np.array(thresholds))

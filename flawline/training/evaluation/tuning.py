@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from flawline.annotations.class_map import ClassMap
 from flawline.errors import UserError
 from flawline.training.evaluation.exam import Exam, set_exam
+from flawline.training.evaluation.figures import follow_thresholds
 from flawline.training.evaluation.results import Result, result_of, unevaluated
 from flawline.training.models import RegisteredModel
 from flawline.vision.metrics.decisions import PartMetric
@@ -71,6 +72,7 @@ def set_thresholds(model: RegisteredModel, by_class_id: Mapping[int, float]) -> 
         model.refresh_from_db(from_queryset=RegisteredModel.objects.select_for_update(), fields=["thresholds"])
         model.thresholds = {name: wanted.get(rows.get(name), old) for name, old in model.thresholds.items()}
         model.save(update_fields=["thresholds"])
+        follow_thresholds(model, classes)
 
 
 def _val_exam(model: RegisteredModel, exam: Exam) -> Exam:

@@ -13,6 +13,9 @@ from flawline.vision.metrics.thresholds import DEFAULT_THRESHOLD, solve
 from flawline.vision.samples import Labels
 from flawline.vision.shapes import Size
 
+_MASK_THRESHOLDS = sorted((step / 20 for step in range(2, 20)), key=lambda value: abs(value - DEFAULT_THRESHOLD))
+_ABOUT_AS_GOOD = 0.97
+
 
 @dataclass(frozen=True, slots=True)
 class DetectionScores:
@@ -23,6 +26,13 @@ class DetectionScores:
     map50: float | None
     map: float | None
     thresholds: dict[str, float]  # for the best F1
+
+
+@dataclass(frozen=True, slots=True)
+class MaskScores:
+    mean_iou: float | None  # over classes, of all their pixels at the thresholds
+    map50: float | None
+    thresholds: dict[str, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +54,25 @@ def score_detections(
     thresholds = {name: solve(matches, index) or DEFAULT_THRESHOLD for index, name in enumerate(classes)}
     return DetectionScores(
         by_name(classes, ap50), by_name(classes, ap), plain(known_mean(ap50)), plain(known_mean(ap)), thresholds
+    )
+
+
+def score_masks(
+    truth: Sequence[Labels], predicted: Sequence[Labels], classes: Sequence[str], sizes: Sequence[Size]
+) -> MaskScores:
+    """Thresholds serve both pixels and findings: IoU alone overlooks small false alarms, and F1 rough outlines.
+
+    Of those that are about as good as the best, the nearest to the default is taken, since few examples choose badly.
+    """
+    matches = match(truth, predicted, classes, "masks", sizes=sizes)
+    trials = (class_rates(matches, np.full(len(classes), threshold)) for threshold in _MASK_THRESHOLDS)
+    iou, f1 = np.swapaxes([(rates["iou"].value, rates["f1"].value) for rates in trials], 0, 1)
+    merit = np.nan_to_num(iou + f1)
+    chosen = np.argmax(merit >= _ABOUT_AS_GOOD * merit.max(axis=0), axis=0)
+    return MaskScores(
+        plain(known_mean(iou[chosen, np.arange(len(classes))])),
+        plain(known_mean(average_precision(matches, AP_RULES["ap50"]))),
+        {name: _MASK_THRESHOLDS[place] for name, place in zip(classes, chosen, strict=True)},
     )
 
 

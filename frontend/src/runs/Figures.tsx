@@ -53,6 +53,12 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
     { id: 0, name: words.mean, colour: undefined, estimate: figures.mean },
   ];
   const boxes = figures.box_ap?.box_ap50;
+  const beside = boxes
+    ? [
+        { title: words.maskIou, values: figures.mask_iou },
+        { title: words.boxAp, values: boxes },
+      ]
+    : [];
   const search = { models: [model], version: figures.version, split: figures.split };
   return (
     <Table verticalSpacing={6} layout="fixed">
@@ -66,11 +72,11 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
           <Table.Th w={112} ta="right">
             {words.interval}
           </Table.Th>
-          {boxes && (
-            <Table.Th w={90} ta="right">
-              {words.boxAp}
+          {beside.map(({ title }) => (
+            <Table.Th key={title} w={90} ta="right">
+              {title}
             </Table.Th>
-          )}
+          ))}
         </Table.Tr>
       </Table.Thead>
       <Table.Tbody>
@@ -96,7 +102,11 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
             <Table.Td ta="right" c="dimmed" fw={400}>
               {estimate?.low != null && words.range(points(estimate.low), points(estimate.high))}
             </Table.Td>
-            {boxes && <Table.Td ta="right">{points(boxes[id])}</Table.Td>}
+            {beside.map(({ title, values }) => (
+              <Table.Td key={title} ta="right">
+                {points(values?.[id])}
+              </Table.Td>
+            ))}
           </Table.Tr>
         ))}
       </Table.Tbody>

@@ -98,6 +98,7 @@ const run = {
       val_loss: "Val",
       map50: "mAP50",
       map: "mAP50-95",
+      mask_iou: "Mean mask IoU",
       mask_map50: "Mask mAP50",
       accuracy: "Accuracy",
     } as Record<string, string>,
@@ -253,6 +254,7 @@ export const runs = {
     range: (low: string, high: string) => `${low} to ${high}`,
     metrics: { ap50: "AP50", f1: "F1" } as Record<string, string>,
     maskAp: "Mask AP50",
+    maskIou: "Mask IoU",
     boxAp: "Box AP50",
     on: (split: string) => `on ${split}`,
     basis: (metric: string, images: number, split: string, number: number) =>
