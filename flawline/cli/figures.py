@@ -18,7 +18,9 @@ def print_figures(model: RegisteredModel) -> None:
     if not (boxes := figures.box_ap.get("box_ap50")):
         return print_table(["Class", TITLES[figures.metric], "95% interval"], list(rows.values()))
     columns = ["Class", "Mask AP50", "95% interval", "Mask IoU", "Box AP50"]
-    return print_table(columns, [(*row, points(figures.mask_iou.get(key)), points(boxes[key])) for key, row in rows.items()])
+    return print_table(
+        columns, [(*row, points(figures.mask_iou.get(key)), points(boxes[key])) for key, row in rows.items()]
+    )
 
 
 def _row(name: str, estimate: Estimate) -> tuple[str, str, str]:

@@ -38,7 +38,6 @@ def fit(task: Task[SegmenterSettings]) -> None:
     spec = survey(task, scale=plan.scale)
     network = Segmenter(load_backbone(task, spec.channels), len(task.classes))
     inherit(network, task)
-    network.backbone.freeze(task.settings.frozen_layers)
     outcome = train(_Lesson(task, network, spec, plan), task, hardware)
     export(network, task, "segmentation", spec, outcome, network.backbone.name, maps=True)
 
@@ -52,10 +51,9 @@ def _augmentation(task: Task[SegmenterSettings], spec: InputSpec) -> Sequence[Au
 
 
 class _Lesson(CropLesson):
-    rate = 2e-3
-
     def __init__(self, task: Task[SegmenterSettings], network: Segmenter, spec: InputSpec, plan: Plan) -> None:
         super().__init__(task, network, network.backbone, spec, plan, _augmentation(task, spec))
+        self.quicken(task, network.backbone, plan)
         self.network, self.batch = network, MapCrops(self.cutter, self.names).batch
         rng, cells = np.random.default_rng(0), []
         for indices in rng.choice(self.pool, _MEASURED_BATCHES).tolist():

@@ -35,17 +35,16 @@ def _coarsened(maps: Tensor) -> Tensor:
 
 
 def _map_loss(logits: Tensor, maps: Tensor, usual_cells: Tensor) -> Tensor:
-    """Cross-entropy, and Dice over the whole batch."""
-
-    def by_class(values: Tensor) -> Tensor:
-        return values.sum((2, 3)).sum(0)
-
+    """Cross-entropy and Dice. Dice over the batch counts false alarms; within each crop it lets small defects weigh."""
+    entropy = functional.binary_cross_entropy_with_logits(logits, maps, reduction="none").sum((2, 3)).mean(0)
     # Divided by a fixed count, not by this batch's, which would make scores too low for large defects.
-    entropy = by_class(functional.binary_cross_entropy_with_logits(logits, maps, reduction="none"))
-    entropy = entropy / (usual_cells.clamp(min=_FEWEST_CELLS) * len(maps))
-    scores, labelled = logits.sigmoid(), by_class(maps * maps)
-    dice = (1 - 2 * by_class(scores * maps) / (by_class(scores * scores) + labelled + 1e-3)) * (labelled > 0)
-    return (dice + _ENTROPY_WEIGHT * entropy).mean()
+    entropy = entropy / usual_cells.clamp(min=_FEWEST_CELLS)
+    scores = logits.sigmoid()
+    errors, labelled = (scores - maps).square().sum((2, 3)), maps.square().sum((2, 3))
+    sizes, present = scores.square().sum((2, 3)) + labelled, labelled > 0
+    over_batch = errors.sum(0) / (sizes.sum(0) + 1) * present.any(0)
+    within_crops = (errors / (sizes + 1) * present).sum(0) / present.sum(0).clamp(min=1)
+    return (over_batch + within_crops + _ENTROPY_WEIGHT * entropy).mean()
 
 
 def _span_loss(logits: Tensor, x0: int, y0: int, x1: int, y1: int) -> Tensor:

@@ -32,6 +32,7 @@ def _scorer(inputs: int, classes: int, side: int) -> nn.Conv2d:
 
 class Segmenter(DetectorNetwork):
     def __init__(self, backbone: Backbone, classes: int) -> None:
+        backbone.shorten()
         super().__init__(backbone, list(DECODER_WIDTHS))
         widths = list(DECODER_WIDTHS.values())
         self.laterals = nn.ModuleList(_convolution(*pair, 1) for pair in zip(self.read_widths, widths, strict=True))
@@ -46,7 +47,9 @@ class Segmenter(DetectorNetwork):
         levels: list[Tensor] = []
         for read, lateral, blend in zip(self.read(images), self.laterals, self.blends, strict=True):
             features = lateral(read)
-            levels.append(blend(features + functional.interpolate(levels[-1], scale_factor=2.0) if levels else features))
+            levels.append(
+                blend(features + functional.interpolate(levels[-1], scale_factor=2.0) if levels else features)
+            )
         coarse, fine = self.class_scores
         # Transposed, each cell scores its four quarters, for far less than a finer level would cost.
         quarters = functional.conv_transpose2d(levels[-1], fine.weight.transpose(0, 1), fine.bias, _SPLIT)

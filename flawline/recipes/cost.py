@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from flawline.recipes.detector_settings import AnchorSettings
 from flawline.recipes.layout import Layout, layout_for
+from flawline.recipes.mask_plan import DECODER_WIDTHS, SegmenterSettings, mask_plan_for
 from flawline.recipes.plan import plan_for, typical_size
 from flawline.recipes.settings import (
     DEFAULT_MINUTES,
@@ -78,6 +79,8 @@ def cost_of(train: Sequence[Sample], settings: Settings, gpu: bool, backbone: st
         return Cost(one * (1 if settings.frozen else _PASSES_TO_LEARN), one, 0, settings.batch or 16, backbone)
     if not isinstance(settings, DetectorSettings):
         return Cost(0, _TEXTURE, _TEXTURE)
+    if isinstance(settings, SegmenterSettings):
+        return _segmenter_cost(train, settings, gpu, backbone or settings.backbone or LIGHT_BACKBONE)
     layout = layout_for(train, settings, gpu) if isinstance(settings, AnchorSettings) else None
     plan = layout.plan if layout else plan_for(train, settings, gpu)
     backbone = backbone or settings.backbone or (layout.backbone if layout else LIGHT_BACKBONE)
@@ -89,6 +92,14 @@ def cost_of(train: Sequence[Sample], settings: Settings, gpu: bool, backbone: st
     learning = _PASSES_TO_LEARN * (per_pixel * math.prod(plan.crop) + regions)
     batch = settings.batch or plan.batch_size
     return Cost(learning, per_pixel * math.prod(size) * plan.scale**2 + regions, 0, batch, backbone, layout)
+
+
+def _segmenter_cost(train: Sequence[Sample], settings: SegmenterSettings, gpu: bool, backbone: str) -> Cost:
+    plan = mask_plan_for(train, settings, gpu)
+    per_pixel = _per_pixel(backbone) + sum(9 * (width / stride) ** 2 for stride, width in DECODER_WIDTHS.items()) / 1e9
+    predicting = per_pixel * math.prod(typical_size(train, settings)) * plan.scale**2
+    learning = _PASSES_TO_LEARN * per_pixel * math.prod(plan.crop)
+    return Cost(learning, predicting, 0, settings.batch or plan.batch_size, backbone)
 
 
 def _per_pixel(backbone: str) -> float:

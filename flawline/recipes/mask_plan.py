@@ -15,7 +15,7 @@ from flawline.vision.model_folder import SIDE_MULTIPLE
 from flawline.vision.samples import Sample
 from flawline.vision.shapes import Shape
 
-DECODER_WIDTHS = {32: 96, 16: 64, 8: 48, 4: 24}  # channels at each stride
+DECODER_WIDTHS = {32: 96, 16: 64, 8: 48, 4: 32}  # channels at each stride
 
 # In the network's pixels.
 _THICK_ENOUGH = 12
@@ -37,7 +37,9 @@ def mask_plan_for(train: Sequence[Sample], settings: SegmenterSettings, gpu: boo
     scale = max(least, min(1, means.detail * min(_THICK_ENOUGH / thin, _LARGE_DEFECT / large)))
     image_size = settings.image_size or min(16_384, max(32, round(scale * side)))
     crop = np.clip(large * image_size / side, _CROP_RANGE[0], _CROP_RANGE[1] * means.detail)
-    plan = make_plan(image, shapes, means, image_size, settings.crop_size or round(crop / SIDE_MULTIPLE) * SIDE_MULTIPLE)
+    plan = make_plan(
+        image, shapes, means, image_size, settings.crop_size or round(crop / SIDE_MULTIPLE) * SIDE_MULTIPLE
+    )
     return replace(plan, strides=tuple(sorted(DECODER_WIDTHS)), overview=None)
 
 

@@ -25,7 +25,11 @@ MIN_SCALE, MAX_SCALE = 0.001, 8
 BACKBONE_PATTERN = r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_-]+)?$"
 
 TaskKind = Literal["detection", "segmentation", "classification"]
-_OUTPUTS = {"detection": ["boxes", "scores"], "segmentation": ["boxes", "scores", "masks"], "classification": ["scores"]}
+_OUTPUTS = {
+    "detection": ["boxes", "scores"],
+    "segmentation": ["boxes", "scores", "masks"],
+    "classification": ["scores"],
+}
 _Side = Annotated[int, Field(ge=16, le=MAX_INPUT_SIDE)]
 
 

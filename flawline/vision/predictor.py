@@ -16,9 +16,9 @@ import onnxruntime
 
 from flawline.vision.images import Pixels
 from flawline.vision.model_folder import MAP_STRIDE, ONNX_FILE, ModelError, existing_file, read_card
-from flawline.vision.predictor_overview import find_defects
 from flawline.vision.predictor_input import Floats, normalise, prepare
 from flawline.vision.predictor_maps import find_regions
+from flawline.vision.predictor_overview import find_defects
 from flawline.vision.predictor_tags import find_tags
 from flawline.vision.samples import Labels
 

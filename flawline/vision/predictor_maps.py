@@ -18,6 +18,8 @@ Network = Callable[[Floats], Sequence[Floats]]  # gives the maps alone: classes 
 Levels = NDArray[np.uint8]
 
 _FAINT = 12  # of 255: cells above this hold a region together, so a crack that fades in places stays one
+_NEARBY = np.ones((5, 5), np.uint8)  # cells
+_FAINT_STRETCH = 0.25  # of a region's peak
 _MOST_REGIONS = 5000  # of one class
 
 
@@ -63,7 +65,7 @@ def _cells(pixels: int) -> int:
 
 
 def _regions(levels: Levels, floor: float) -> Iterator[tuple[float, Floats, NDArray[np.int64]]]:
-    """Each region's score, its values, and the cells that those span. The score is the mean within its mask."""
+    """Each region's score, its values, and the cells that those span. The score is the mean above half its peak."""
     if levels.max() < floor * 255:
         return
     shows = levels > _FAINT
@@ -78,4 +80,9 @@ def _regions(levels: Levels, floor: float) -> Iterator[tuple[float, Floats, NDAr
         # With a rim of one cell, across which the mask's edge is interpolated.
         window = np.clip((x - 1, y - 1, x + width + 1, y + height + 1), 0, levels.shape[::-1] * 2)
         cut = np.s_[window[1] : window[3], window[0] : window[2]]
-        yield float(scores[index]), (levels[cut] * (numbered[cut] == index + 1)).astype(np.float32) / 255, window
+        yield float(scores[index]), _evened(levels[cut] * (numbered[cut] == index + 1)), window
+
+
+def _evened(levels: Levels) -> Floats:
+    """As shares of the highest level nearby, so that the mask takes in a faint stretch but no rim of a strong one."""
+    return levels / np.maximum(cv2.dilate(levels, _NEARBY), np.float32(_FAINT_STRETCH * levels.max()))

@@ -31,7 +31,7 @@ def mixed(count, first=0):
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     run, classes = Run(tmp_path_factory.mktemp("segmenter")), (*CLASSES, ClassSpec("unseen"))
-    return run.fit("fast-segmenter", mixed(60), mixed(12, 102), classes, steps=160, batch=8, image_size=96)
+    return run.fit("fast-segmenter", mixed(60), mixed(12, 102), classes, steps=300, batch=8, image_size=96)
 
 
 def test_learns_outlines_and_boxes_and_passes_good_parts(trained):
@@ -80,10 +80,10 @@ def test_a_crack_stays_whole_across_tiles_and_faint_stretches(monkeypatch):
     monkeypatch.setattr(predictor_tiles, "TILE", 128)
     monkeypatch.setattr(predictor_tiles, "TILE_OVERLAP", 32)
     pixels = np.zeros((301, 501), np.uint8)
-    pixels[100:104, 10:490], pixels[100:104, 200:230], pixels[280:, 480:] = 255, 30, 100
+    pixels[100:104, 10:490], pixels[100:104, 200:230], pixels[280:, 480:] = 255, 60, 100
     crack, faint = regions_of(pixels, (1002, 602))
     assert (crack.bbox, crack.score) == ((20, 200, 980, 208), 1)
-    assert sum(crack.runs[1::2]) == pytest.approx(900 * 8, rel=0.02)
+    assert sum(crack.runs[1::2]) == pytest.approx(960 * 8, rel=0.02)
     assert faint.bbox[:2] == (960, 560)
     assert max(faint.bbox[2] - 1002, faint.bbox[3] - 602) <= 0
     assert regions_of(pixels, (1002, 602), 0.5) == (crack,)

@@ -60,7 +60,7 @@ def test_bad_settings_are_named(values, message):
 
 
 def test_unknown_names_list_the_known():
-    with pytest.raises(UserError, match="fast-detector, classifier"):
+    with pytest.raises(UserError, match="fast-detector, fast-segmenter"):
         get_recipe("yolo")
     with pytest.raises(UserError, match="metal-spots"):
         get_preset("wood")

@@ -1,5 +1,6 @@
 import pytest
 
+from flawline.annotations.models import Mark
 from flawline.annotations.versions import freeze_version
 from flawline.recipes import PRESETS
 from flawline.training import forecast
@@ -19,6 +20,13 @@ def test_a_forecast_follows_the_budget_and_stores_nothing(project, ask):
     heavy = ask(recipe="ssd", settings={"epochs": 1000, "heads": "published"}).json()
     assert heavy["seconds"] > 10 * short["seconds"]
     assert (timed["measured"], project.versions.count(), project.jobs.count()) == (False, 0, 0)
+
+
+def test_outlines_make_the_segmenter_the_default(project, ask):
+    Mark.objects.exclude(kind=Mark.TAG).update(kind="polygon")
+    small, large = (ask(settings={"steps": 9000, "batch": 8, "image_size": side}).json() for side in (64, 128))
+    assert small["runs"][0]["recipe"] == "fast-segmenter"
+    assert large["seconds"] > 2 * small["seconds"]
 
 
 def test_a_forecast_shows_the_anchors(project, ask):

@@ -36,7 +36,12 @@ class ModelFigures(BaseModel):
 
 
 def summarise(
-    model: RegisteredModel, exam: Exam, matches: Matches, card: Scorecard, speed: Mapping[str, Any], boxes: Matches | None
+    model: RegisteredModel,
+    exam: Exam,
+    matches: Matches,
+    card: Scorecard,
+    speed: Mapping[str, Any],
+    boxes: Matches | None,
 ) -> ModelFigures:
     metric = METRICS[exam.task][0]
     *classes, mean = card.classes[metric].estimates()

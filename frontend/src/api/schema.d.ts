@@ -5614,6 +5614,14 @@ export interface components {
                 };
             };
             /**
+             * Mask Iou
+             * @description Of masks, at the model's saved thresholds. By class id, and under 0 their mean.
+             * @default {}
+             */
+            mask_iou?: {
+                [key: string]: number | null;
+            };
+            /**
              * Simplified
              * @description It was judged as a simpler kind of model, to be compared.
              * @default false
