@@ -61,20 +61,15 @@ export function Views({ definition, editable, onChange }: Props) {
             <IconPlus size={16} />
           </ActionIcon>
         )}
+        {editable && views.length > 1 && (
+          <Button size="compact-sm" variant="subtle" color="gray" onClick={remove}>
+            {words.views.remove}
+          </Button>
+        )}
       </Group>
       <Group align="flex-start" gap="lg">
         <Stack flex="1 1 380px" miw={0}>
-          <Panel
-            title={words.views.view}
-            actions={
-              editable &&
-              views.length > 1 && (
-                <Button {...{ size: "compact-sm", variant: "subtle", color: "red" }} onClick={remove}>
-                  {words.views.remove}
-                </Button>
-              )
-            }
-          >
+          <Panel title={words.views.view}>
             <Fieldset variant="unstyled" disabled={!editable}>
               <SimpleGrid cols={2}>
                 <SchemaFields
