@@ -16,14 +16,14 @@ from flawline.nets.segmenter_crops import MapCrops
 from flawline.nets.segmenter_loss import covered_cells, segmentation_loss
 from flawline.nets.segmenter_network import Segmenter
 from flawline.recipes import Task
-from flawline.recipes.mask_plan import SegmenterSettings, mask_plan_for
+from flawline.recipes.mask_plan import SegmenterSettings, direction_tells_classes, mask_plan_for
 from flawline.recipes.plan import Plan
 from flawline.vision.augmentation.steps import AugmentationStep, BrightnessContrast, Flip, Rotate, Scale
 from flawline.vision.metrics.validation import score_masks
 from flawline.vision.model_folder import InputSpec
 from flawline.vision.predictor_maps import find_regions
 
-_MOVES = Flip(), Scale(smallest=0.7, largest=1.4), Rotate(degrees=15, boxes="corners", chance=0.3)
+_MOVES = Flip(), Scale(smallest=0.7, largest=1.4)
 _LIGHTING = 0.4
 _VAL_MASKS = 20
 _MEASURED_BATCHES = 64, 4  # their number and size
@@ -47,7 +47,8 @@ def _augmentation(task: Task[SegmenterSettings], spec: InputSpec) -> Sequence[Au
     if task.settings.augmentation is not None:
         return task.settings.augmentation
     brightness = round(_LIGHTING * min(1, 10 * spec.std / max(spec.mean, spec.std)), 4)  # less on very faint images
-    return *_MOVES, BrightnessContrast(brightness=brightness, contrast=_LIGHTING)
+    turns = () if direction_tells_classes(task.train) else (Rotate(multiple_of=90),)
+    return *_MOVES, *turns, BrightnessContrast(brightness=brightness, contrast=_LIGHTING)
 
 
 class _Lesson(CropLesson):

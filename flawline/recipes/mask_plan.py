@@ -4,6 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
+from statistics import median
 
 import numpy as np
 
@@ -24,6 +26,8 @@ _LARGE_DEFECT = 224
 _SHORTEST_IMAGE = 256
 _CROP_RANGE = (160, 256)
 
+_ELONGATED, _ALIKE = 2, 4  # as ratios: of length to breadth, and of two breadths
+
 
 class SegmenterSettings(DetectorSettings):
     """The detector's settings, with auto values by the rule for masks."""
@@ -43,13 +47,25 @@ def mask_plan_for(train: Sequence[Sample], settings: SegmenterSettings, gpu: boo
     return replace(plan, strides=tuple(sorted(DECODER_WIDTHS)), overview=None)
 
 
+def direction_tells_classes(train: Sequence[Sample]) -> bool:
+    """Whether a quarter turn would make one class look like another, as with cracks along and across a strip."""
+    sizes = [np.median([(shape.width, shape.height) for shape in shapes], axis=0) for shapes in _by_class(train)]
+    lying = [max(height, 1) for width, height in sizes if width > _ELONGATED * height]
+    upright = [max(width, 1) for width, height in sizes if height > _ELONGATED * width]
+    return any(max(pair) < _ALIKE * min(pair) for pair in product(lying, upright))
+
+
 def _thinnest_class(train: Sequence[Sample]) -> float:
     """Its median thickness, which the specks that a brush leaves do not sway."""
+    return max(1, min(median(map(_thickness, shapes)) for shapes in _by_class(train)))
+
+
+def _by_class(train: Sequence[Sample]) -> list[list[Shape]]:
     by_class = defaultdict(list)
     for sample in train:
         for shape in labels_of(sample).shapes:
-            by_class[shape.label].append(_thickness(shape))
-    return max(1, min(float(np.median(values)) for values in by_class.values()))
+            by_class[shape.label].append(shape)
+    return list(by_class.values())
 
 
 def _thickness(shape: Shape) -> float:

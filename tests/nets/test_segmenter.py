@@ -7,7 +7,7 @@ import torch
 
 from flawline.nets.segmenter_crops import UNKNOWN
 from flawline.nets.segmenter_loss import covered_cells, segmentation_loss
-from flawline.recipes.mask_plan import SegmenterSettings, mask_plan_for
+from flawline.recipes.mask_plan import SegmenterSettings, direction_tells_classes, mask_plan_for
 from flawline.vision import predictor_tiles
 from flawline.vision.metrics.validation import score_detections, score_masks
 from flawline.vision.model_folder import InputSpec, ModelError, check_folder
@@ -31,7 +31,7 @@ def mixed(count, first=0):
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     run, classes = Run(tmp_path_factory.mktemp("segmenter")), (*CLASSES, ClassSpec("unseen"))
-    return run.fit("fast-segmenter", mixed(60), mixed(12, 102), classes, steps=300, batch=8, image_size=96)
+    return run.fit("fast-segmenter", mixed(60), mixed(12, 102), classes, steps=260, batch=8, image_size=96)
 
 
 def test_learns_outlines_and_boxes_and_passes_good_parts(trained):
@@ -112,3 +112,9 @@ def slanted(length, thickness):
 def test_the_plan_follows_the_masks(image, shape, scale, crop):
     plan = mask_plan_for([Sample("a", image, bytes, Labels((shape,)))], SegmenterSettings(), gpu=False)
     assert (plan.scale, plan.crop) == (pytest.approx(scale, abs=0.01), crop)
+
+
+@pytest.mark.parametrize(("other", "tells"), [((90, 7), True), ((400, 90), False), ((7, 60), False), ((9, 9), False)])
+def test_images_are_not_turned_where_direction_tells_classes_apart(other, tells):
+    shapes = Shape.box("along", (0, 0, 5, 120)), Shape.box("other", (0, 0, *other))
+    assert direction_tells_classes([Sample("a", (500, 500), bytes, Labels(shapes))]) == tells
