@@ -26,11 +26,12 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.peers import label_studio
-from benchmarks.serving import CLIENTS, Figure, Server, Usage, free_port, list_time, save_figures, watching
+from benchmarks.serving import CLIENTS, Figure, Server, Usage, list_time, save_figures, watching
 from flawline.vision.formats import names
 from flawline.vision.formats.reading import read_dataset
 from flawline.vision.formats.writing import write_dataset
 from flawline.vision.samples import Sample
+from tests.support.processes import free_port
 
 COMMAND = [sys.executable, "-m", "flawline"]
 

@@ -21,8 +21,9 @@ from flawline.vision.predictor import Predictor
 from flawline.vision.station.definition import StationDefinition
 from flawline.vision.station.inspector import Inspector
 from flawline.vision.station.models import LoadedModel
-from tests.support.installation import Installation, free_port
+from tests.support.installation import Installation
 from tests.support.line import Plc, Shown, StationProcess, save_station_in
+from tests.support.processes import free_port
 
 SETS = {200: ("neu-det/JPEGImages", 150), 640: ("deeppcb/test", 30)}  # the images, and the pace that is asked for
 AHEAD = 24  # files in the folder without a verdict, at full speed

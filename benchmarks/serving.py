@@ -2,9 +2,7 @@
 
 import http.client
 import json
-import socket
 import statistics
-import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -16,25 +14,14 @@ from typing import Any
 
 import psutil
 
-HOST = "127.0.0.1"
+from tests.support.processes import HOST, family, kill_family, start_server
+
 CLIENTS = 8
 _SAVES_EACH = 30
 _LISTS = 15
 _LIST_SECONDS = 20  # no list is repeated past this
 
 Figure = tuple[str, float | str]  # what was measured, and its value or why it has none
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind((HOST, 0))
-        return probe.getsockname()[1]
-
-
-def family(process: psutil.Process) -> list[psutil.Process]:
-    with suppress(psutil.Error):
-        return [process, *process.children(recursive=True)]
-    return []
 
 
 def megabytes(processes: list[psutil.Process]) -> float:
@@ -80,23 +67,15 @@ class Server:
     def start(self) -> float:
         """Return the seconds until it answers."""
         start = time.perf_counter()
-        with self.log.open("ab") as log:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            self.process = psutil.Popen(
-                list(map(str, self.command)), env=self.environment, cwd=self.log.parent, **streams
-            )
-        while self.process.poll() is None and time.perf_counter() - start < 600:
-            with suppress(OSError), self.request("GET", self.ready, headers={"Authorization": ""}):
-                return time.perf_counter() - start
-            time.sleep(0.05)
-        raise RuntimeError(f"The server did not start:\n{self.log.read_text()[-2000:]}")
+        self.process = start_server(self.command, self.environment, self.log, self._answers, 600, self.log.parent)
+        return time.perf_counter() - start
+
+    def _answers(self) -> bool:
+        with self.request("GET", self.ready, headers={"Authorization": ""}):
+            return True
 
     def stop(self) -> None:
-        processes = family(self.process) if self.process else []
-        for process in processes:
-            with suppress(psutil.Error):
-                process.kill()
-        psutil.wait_procs(processes[:1])
+        kill_family(self.process)
         self.process = None
 
     @contextmanager

@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 
 from flawline.platform.faults import DISK_FULL
 from tests.support.editor import EditorPage, encoded, image_ids, labels_of
-from tests.support.installation import PASSWORD, Installation, wait_for
+from tests.support.installation import PASSWORD, Installation
+from tests.support.processes import wait_for
 
 FIRST, SECOND = [10, 10, 40, 30], [60, 50, 90, 80]
 

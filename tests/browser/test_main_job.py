@@ -8,7 +8,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.editor import EditorPage, image_ids, labels_of
-from tests.support.installation import PASSWORD, wait_for, write_plates
+from tests.support.installation import PASSWORD, write_plates
+from tests.support.processes import wait_for
 
 TRAINING_MS = 240_000
 

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from flawline.vision.generated_rollers import roller, roller_station
-from tests.support.installation import wait_for
 from tests.support.line import StationProcess, webhook
+from tests.support.processes import wait_for
 
 
 class Line:

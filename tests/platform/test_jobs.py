@@ -9,7 +9,7 @@ from flawline.errors import UserError
 from flawline.platform.jobs import lifecycle, running
 from flawline.platform.models import Job
 from tests.support.in_process import run_jobs
-from tests.support.installation import wait_for
+from tests.support.processes import wait_for
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import sys
 
 import psutil
 
-from tests.support.installation import ROOT, wait_for, write_plates
+from tests.support.installation import ROOT, write_plates
+from tests.support.processes import wait_for
 
 
 def job_processes(installation):

@@ -2,41 +2,21 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
-import time
 import urllib.error
 import urllib.request
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
 from flawline.vision import generated
 from flawline.vision.formats.writing import write_dataset
 from flawline.vision.samples import Sample
+from tests.support.processes import free_port, kill_family, start_server, wait_for
 
 ROOT = Path(__file__).parents[2]
 PASSWORD = "a long test password"
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def wait_for(condition, seconds=120):
-    """Poll until `condition` gives something true, and return that."""
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        with suppress(OSError):
-            if result := condition():
-                return result
-        time.sleep(0.1)
-    raise AssertionError(f"{condition} was not met in {seconds} s")
 
 
 def write_plates(out, count, side=96, *, format="voc", masks=False):
@@ -70,19 +50,11 @@ class Installation:
         self.token = self.run("user", "token", name).stdout.strip()
 
     def start(self, *options, command="serve"):
-        with self.log.open("a") as log:
-            arguments = self.command(command, "--port", self.port, *options)
-            self.server = psutil.Popen(arguments, env=self.environment, stdout=log, stderr=log)
-        wait_for(lambda: self.server.poll() is not None or urllib.request.urlopen(f"{self.url}/healthz").read())
-        assert self.server.poll() is None, self.log.read_text()
+        arguments, health = self.command(command, "--port", self.port, *options), f"{self.url}/healthz"
+        self.server = start_server(arguments, self.environment, self.log, lambda: urllib.request.urlopen(health).read())
 
     def kill(self):
-        """End the server and all that it started, as a power cut would."""
-        if self.server and self.server.poll() is None:
-            for process in [self.server, *self.server.children(recursive=True)]:
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
-            self.server.wait()
+        kill_family(self.server)
 
     def call(self, method, path, body=None, **headers):
         """One API request. JSON goes both ways, unless the body or the answer is bytes."""

@@ -17,7 +17,7 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from pymodbus.client import ModbusTcpClient
 
-from tests.support.installation import free_port, wait_for
+from tests.support.processes import free_port, kill_family, start_server, wait_for
 from tests.support.services import program, running
 
 VERDICTS = {0: None, 1: "pass", 2: "fail", 3: "error", 4: "late"}
@@ -91,16 +91,10 @@ class Plc:
 class StationProcess:
     def __init__(self, installation, *arguments):
         self.log = installation.log.with_name(f"station-{os.urandom(4).hex()}.log")
-        with self.log.open("w") as log:
-            command = installation.command("station", "run", *arguments)
-            self.process = psutil.Popen(command, env=installation.environment, stdout=log, stderr=log)
+        command, log = installation.command("station", "run", *arguments), self.log
+        self.process = start_server(command, installation.environment, log, lambda: "Ctrl+C stops" in log.read_text())
 
     def __enter__(self):
-        try:
-            self.says("Ctrl+C stops it")
-        except BaseException:
-            self.kill()
-            raise
         return self
 
     def __exit__(self, *_):
@@ -116,9 +110,7 @@ class StationProcess:
         assert "Traceback" not in self.log.read_text(), self.log.read_text()
 
     def kill(self):
-        if self.process.poll() is None:
-            self.process.kill()
-            self.process.wait()
+        kill_family(self.process)
 
 
 class Mosquitto:

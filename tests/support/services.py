@@ -14,7 +14,7 @@ import boto3
 import psycopg2
 import pytest
 
-from tests.support.installation import free_port, wait_for
+from tests.support.processes import free_port, wait_for
 
 S3_ACCESS = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_DEFAULT_REGION": "us-east-1"}
 

@@ -2,8 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from functools import partial
 from subprocess import Popen
 
 from django.db import close_old_connections
@@ -11,6 +12,7 @@ from django.db import close_old_connections
 from flawline.platform.jobs import lifecycle
 from flawline.platform.jobs.processes import spawn
 from flawline.platform.jobs.running import remove_abandoned_scratch
+from flawline.platform.jobs.threads import alongside
 from flawline.platform.signals import swept
 
 logger = logging.getLogger(__name__)
@@ -20,16 +22,8 @@ SLOTS = {"io": 2, "cpu": 1, "gpu": 1}
 SWEEP_SECONDS = 5
 
 
-@contextmanager
-def running_workers(queues: Iterable[str] = SLOTS) -> Iterator[None]:
-    stop = threading.Event()
-    thread = threading.Thread(target=_tend, args=(list(queues), stop), daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+def running_workers(queues: Iterable[str] = SLOTS) -> AbstractContextManager[None]:
+    return alongside(partial(_tend, list(queues)))
 
 
 def _start(queue: str) -> Popen[bytes]:

@@ -21,6 +21,7 @@ from flawline.errors import UserError
 from flawline.platform.faults import DISK_FULL, is_disk_full
 from flawline.platform.jobs import lifecycle
 from flawline.platform.jobs.kinds import job_kinds
+from flawline.platform.jobs.threads import alongside
 from flawline.platform.models import Job
 from flawline.platform.storage import scratch_folder
 
@@ -95,24 +96,13 @@ class RunningJob:
                 connection.close()  # the next pulse reconnects
         connection.close()
 
-    @contextmanager
-    def _pulsing(self) -> Iterator[None]:
-        stop = threading.Event()
-        thread = threading.Thread(target=self._pulse, args=(stop,), daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join()
-
 
 def run_claimed(row: Job, watcher: Watcher | None = None) -> None:
     mine = lifecycle.attempt(row)
     try:
         with scratch_folder(f"job-{row.pk}-") as scratch:
             job = RunningJob(row, scratch, watcher)
-            with job._pulsing():
+            with alongside(job._pulse):
                 result = import_string(job_kinds()[row.kind].handler)(job)
         lifecycle.finish(mine, Job.State.DONE, result=to_jsonable_python(result), progress=1.0, stage="")
     except Cancelled:
