@@ -15,7 +15,7 @@ from flawline.inference.line.spool import DATABASE, Spool
 from flawline.vision.station.definition import StationDefinition
 from flawline.vision.station.parts import ImageKey
 from flawline.vision.station.verdict import ViewResult
-from tests.support.installation import wait_for
+from tests.support.processes import wait_for
 
 
 class Lenient:

@@ -1,6 +1,7 @@
 import io
 import os
 import shutil
+import threading
 import time
 
 import numpy as np
@@ -8,12 +9,12 @@ import pytest
 from PIL import Image
 
 from flawline.errors import UserError
-from flawline.inference.line import folder_files
+from flawline.inference.line import folder, folder_files
 from flawline.inference.line.folder_events import Silence
 from flawline.inference.line.folder_files import FolderFiles, check_folder
 from flawline.inference.line.settings import FolderIntake
 from flawline.inference.line.spool import Spool
-from tests.support.installation import wait_for
+from tests.support.processes import wait_for
 
 PAUSE = 0.25  # several times the rig's `settle`
 
@@ -138,7 +139,7 @@ def test_a_folder_that_goes_is_reported_and_watched_again_when_it_is_back(watch,
     inbox.mkdir()
     (inbox / os.fsdecode(b"\xff.png")).write_bytes(image())
     assert line.verdicts(1) == [("\ufffd", "pass")]
-    assert not line.folder.problem
+    assert line.folder.readable
 
 
 def test_a_glance_finds_new_names_only(inbox, tmp_path):
@@ -156,3 +157,38 @@ def test_a_glance_finds_new_names_only(inbox, tmp_path):
 def test_files_are_not_moved_onto_themselves(inbox):
     with pytest.raises(UserError, match="the watched folder itself"):
         check_folder(FolderIntake(path=str(inbox), after="move", move_to=f"{inbox}/."))
+
+
+def test_a_dead_camera_does_not_make_the_folder_fill_up(rig, inbox):
+    line = rig(path=str(inbox), views=("top", "side"), timeout=0.2, after="delete")
+    for name in ("holiday.png", "a_top.png"):
+        (inbox / name).write_bytes(image())
+    assert line.verdicts(2) == [("holiday", "error"), ("a", "error")]
+    line.stop()
+    assert [path.name for path in inbox.iterdir()] == ["holiday.png"]
+
+
+def test_images_of_a_share_that_was_away_are_old_but_a_slow_clock_makes_none_so(rig, inbox, tmp_path, monkeypatch):
+    monkeypatch.setattr(folder_files, "folder_events", Silence)
+    monkeypatch.setattr(folder, "_age", lambda status: 3600)
+    line = rig(path=str(inbox))
+    (inbox / "fresh.png").write_bytes(image())
+    line.verdicts(1)
+    (share := tmp_path / "share").mkdir()
+    (share / "stale.png").write_bytes(image())
+    inbox.rename(tmp_path / "mount point")
+    share.rename(inbox)
+    assert line.verdicts(2) == [("fresh", "pass"), ("stale", "pass")]
+    assert [each.record.milliseconds > 3_600_000 for each in line.spool.after("modbus", 2)] == [False, True]
+
+
+def test_a_folder_that_hangs_or_is_nearly_full_is_reported(rig, inbox, monkeypatch):
+    monkeypatch.setattr(folder_files, "folder_events", Silence)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: (2**40, 2**40, 2**20))
+    line, back = rig(path=str(inbox)), threading.Event()
+    assert line.folder.problem == "The watched folder's disk is nearly full."
+    monkeypatch.setattr(folder, "_LONGEST_LOOK", 0.5)
+    monkeypatch.setattr(FolderFiles, "identity", lambda self: back.wait())
+    wait_for(lambda: not line.folder.readable, 30)
+    back.set()
+    wait_for(lambda: line.folder.readable, 30)

@@ -19,8 +19,9 @@ from flawline.vision.generated_rollers import ROLLER_KINDS, roller, roller_stati
 from flawline.vision.station.definition import StationDefinition
 from flawline.vision.station.toml_file import to_toml
 from tests.support.in_process import run_jobs
-from tests.support.installation import Installation, free_port, wait_for
+from tests.support.installation import Installation
 from tests.support.line import Mosquitto, Plc, StationProcess, save_station_in, webhook
+from tests.support.processes import free_port, wait_for
 from tests.support.rollers import write_roller_detector
 from tests.support.services import postgres
 

@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 
 from flawline.errors import UserError
 from flawline.inference.line import engine
-from flawline.inference.line.outputs import Webhook
+from flawline.inference.line.outputs import Console, Webhook
+from flawline.inference.line.plans import Plan, ProductPlan
 from flawline.inference.line.registers import MODBUS, TOP, Register, Registers, Status, sequence_after
 from flawline.inference.line.settings import WebhookOutput
 from flawline.inference.line.spool import DATABASE, Entry, Spool
 from flawline.inference.watch.wire import Inspected
-from tests.support.installation import wait_for
 from tests.support.line import Shown, webhook
+from tests.support.processes import wait_for
 
 
 def entry(part, age=0, image=b""):
@@ -129,3 +130,45 @@ def test_a_verdict_that_the_webhook_refuses_holds_up_no_other(tmp_path):
         hook.status = 200
         spool.append([entry("b")], [])
         assert [body["id"] for _, body in wait_for(lambda: hook.taken)] == ["b"]
+
+
+def test_a_verdict_from_before_the_clock_was_set_back_is_late(rig):
+    _, read = registers_of(line := rig())
+    line.spool.append([entry("a", age=-3600)], [])
+    assert (read().verdict, read().age) == ("late", TOP)
+
+
+def test_a_part_whose_first_view_was_lost_in_a_crash_is_an_error(rig):
+    crashed = rig(views=("top", "side"))
+    crashed.send("a", "top")
+    crashed.engine._open.clear()
+    line = rig(views=("top", "side"), timeout=0.2)
+    line.send("a", "side")
+    assert line.verdicts(1) == [("a", "error")]
+
+
+def test_a_product_that_fails_to_load_in_any_way_is_reported_and_the_old_one_goes_on(rig):
+    products = rig().engine.products
+    old = products.current
+    products.load({1: ProductPlan("test", 2, definition="a secret")})
+    assert products.current is old
+    assert products.problems == {1: "“test” cannot be loaded. Unexpected ValidationError."}
+
+
+def test_operators_read_no_address_from_an_unexpected_error(tmp_path, caplog):
+    def show(records):
+        raise ValueError("https://store.example")
+
+    spool = Spool(tmp_path / "spool", [Console.name], 50_000)
+    (output := Console(spool, show)).start()
+    spool.append([entry("a")], [])
+    assert wait_for(lambda: output.problem) == "Verdicts cannot be sent to console (ValueError)."
+    assert "store.example" in caplog.text
+    output._show = list
+    wait_for(lambda: not spool.waiting(Console.name))
+
+
+def test_the_plan_of_the_last_run_takes_the_options_of_this_one():
+    plan = Plan("", 1, '{"folder": {"path": "/old", "after": "delete"}}', {1: ProductPlan("test")}, frozenset())
+    line = plan.changed({"folder": {"path": "/new"}, "modbus": {"port": 502}}).settings
+    assert (line.folder.path, line.folder.after, line.modbus.port) == ("/new", "delete", 502)

@@ -18,7 +18,7 @@ from flawline.vision.station.verdict import Reason, ViewResult
 
 MAX_OPEN_PARTS, MAX_OPEN_BYTES = 10_000, 2**30  # of parts that wait for a view
 _MAX_CLOSED_PARTS, _MAX_CLOSED_BYTES = 256, 2**28  # of those that wait for a verdict, or for the disk
-_BEAT = 0.1
+_BEAT, _GATHERING = 0.1, 0.01
 _LATE_TIMEOUTS = 3  # for so many part timeouts, a view that comes too late begins no second part
 
 log = logging.getLogger(__name__)
@@ -186,6 +186,8 @@ class Engine:
                 self._room.notify()
             if parts or marks:
                 self._record(parts, marks)
+                if self._jobs:  # behind, so let the next verdicts share one write to the disk
+                    time.sleep(_GATHERING)
             del parts
             if (now := time.monotonic()) >= self._beat_at and not self.problem:
                 self.heartbeat, self._beat_at = self.heartbeat + 1, max(self._beat_at + _BEAT, now)

@@ -1,12 +1,14 @@
 """Taking images from a watched folder: each one once, in the order of their arrival, and none before it is whole."""
 
 import logging
+import math
 import os
 import stat
 import threading
 import time
 import zlib
 from collections import OrderedDict, deque
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
@@ -23,7 +25,7 @@ MAX_FILE_BYTES = 512 * 2**20
 _TICK = 0.02
 _UNWRITTEN = bytes(1024)
 _BROKEN = -1  # as a checksum, it matches no later file
-_LEAST_PAUSE = 0.1
+_LEAST_PAUSE, _LONGEST_LOOK = 0.1, 30
 _GLANCE_SHARE, _SEARCH_SHARE = 0.2, 0.02  # of one core
 _IDLE_SEARCH_SHARE = 0.002  # while the system reports the files
 
@@ -39,6 +41,7 @@ class _File:
     resting_since: float = 0
     due: float = 0
     searched: bool = False  # no report led to it
+    unseen: float = 0  # seconds that it had lain there when it was found
 
 
 class _Changed(Exception):
@@ -54,20 +57,28 @@ class WatchedFolder:
         self._ready: OrderedDict[bytes, _File] = OrderedDict()
         self._resting: dict[bytes, _File] = {}
         self._taken: dict[bytes, FileMark] = {}  # handed over, and not yet in the spool
-        self._found: deque[list[Found]] = deque()
+        self._found: deque[tuple[list[Found], float]] = deque()  # with the longest that they can have lain there
+        self._looked, self._identity = time.monotonic(), self._files.identity()
         self._recorded: deque[list[FileMark]] = deque()
         self._reported, self._fault, self._checked = False, "", 0.0
+        self._looking_since: float | None = None
         self._stopping, self._search_now = threading.Event(), threading.Event()
         self._clearing = ThreadPoolExecutor(1, "clearing")
         self._thread = threading.Thread(target=self._run, name="folder", daemon=True)
 
     @property
     def problem(self) -> str:
-        return self._fault or self._files.problem
+        return self._unreadable or self._files.problem or self._files.space_warning
 
     @property
     def readable(self) -> bool:
-        return not self._fault
+        return not self._unreadable
+
+    @property
+    def _unreadable(self) -> str:
+        """A share that has dropped out may hang, and never fail."""
+        hangs = self._looking_since and time.monotonic() > self._looking_since + _LONGEST_LOOK and not self._reported
+        return self._fault or ("The watched folder does not answer." if hangs else "")
 
     def start(self, started: float) -> int:
         """Gives the number of files that are passed over because they were there before the first start."""
@@ -77,7 +88,7 @@ class WatchedFolder:
         found, self._first_cost = self._search(), time.thread_time() - before
         for name, status in found:
             # These came while the station was stopped, and their verdicts must show their true age.
-            self._offer(name, status, age=max(0, time.time() - max(status.st_mtime, status.st_ctime)))
+            self._offer(name, status, age=_age(status))
         self._thread.start()
         threading.Thread(target=self._keep_searching, name="searching", daemon=True).start()
         return old
@@ -103,6 +114,14 @@ class WatchedFolder:
             self._clearing.submit(self._files.clear_away, leaving).result()
         return new
 
+    def _look_around(self, find: Callable[[], list[Found]]) -> None:
+        """A share's clock may be wrong, but a new file is no older than the last look, unless it was just mounted."""
+        self._looking_since = began = time.monotonic()
+        identity, found = self._files.identity(), find()
+        same = self._identity == identity == self._files.identity()
+        self._found.append((found, time.monotonic() - self._looked if same else math.inf))
+        self._looked, self._identity, self._looking_since = began, identity, None
+
     def _keep_searching(self) -> None:
         """The only source of files on a share, and a safety net elsewhere."""
         searched, cost, pause = time.monotonic(), self._first_cost, _LEAST_PAUSE
@@ -115,10 +134,10 @@ class WatchedFolder:
             before, pause = time.thread_time(), _LEAST_PAUSE
             try:
                 if asked or self._fault or time.monotonic() > searched + rest:
-                    self._found.append(self._search())
+                    self._look_around(self._search)
                     searched, cost, self._fault = time.monotonic(), time.thread_time() - before, ""
                 elif not self._reported:
-                    self._found.append(self._files.glance())
+                    self._look_around(self._files.glance)
                     pause = max(pause, (time.thread_time() - before) / _GLANCE_SHARE)
             except Exception as error:
                 self._fault, self._reported = f"The watched folder cannot be searched: {_cause(error)}.", False
@@ -141,8 +160,9 @@ class WatchedFolder:
                 if (taken := self._taken.get(mark.name)) and taken[:3] == mark[:3]:
                     del self._taken[mark.name]
         while self._found:
-            for name, status in self._found.popleft():
-                self._offer(name, status)
+            found, longest = self._found.popleft()
+            for name, status in found:
+                self._offer(name, status, unseen=min(_age(status), longest))
         if (now := time.monotonic()) > self._checked + _TICK:
             self._checked = now
             for name in [name for name, file in self._resting.items() if file.due <= now]:
@@ -171,17 +191,18 @@ class WatchedFolder:
                 file = file or _File(self._engine.products.chosen, now)
                 # A link is created and never closed.
                 file.state = "closed" if change == "closed" else "open" if change == "written" else "unknown"
-                file.arrived, file.resting_since, file.seen, file.searched = now, now, None, False
+                file.arrived, file.resting_since, file.seen, file.searched, file.unseen = now, now, None, False, 0
                 file.due = now + (self._settings.patience if file.state == "open" else self._settings.settle)
                 (self._ready if change == "closed" else self._resting)[name] = file
         if marks := [mark for name in gone for mark in self._spool.marks([name]).values()]:
             self._spool.forget(marks)
 
-    def _offer(self, name: bytes, status: os.stat_result, age: float = 0) -> None:
+    def _offer(self, name: bytes, status: os.stat_result, age: float = 0, unseen: float = 0) -> None:
+        """Both make its verdict older, but only `age` counts as time that it has rested."""
         if name not in self._ready and name not in self._resting and not is_unchanged(self._taken.get(name), status):
             since, seen = time.monotonic() - age, FileMark(name, status.st_size, status.st_mtime_ns)
             due = since + self._settings.settle
-            file = _File(self._engine.products.chosen, since, "unknown", seen, since, due, searched=True)
+            file = _File(self._engine.products.chosen, since, "unknown", seen, since, due, searched=True, unseen=unseen)
             (self._ready if age >= self._settings.settle else self._resting)[name] = file
 
     def _look_at(self, name: bytes, file: _File) -> None:
@@ -196,7 +217,7 @@ class WatchedFolder:
             return None
         mark = FileMark(name, status.st_size, status.st_mtime_ns)
         if file.seen and file.seen != mark:
-            file.arrived = file.resting_since = now
+            file.arrived, file.resting_since, file.unseen = now, now, 0
         file.seen, rested = mark, now - file.resting_since
         if file.state != "closed" and rested < settings.settle:
             return self._rest(name, file, settings.settle - rested)
@@ -221,11 +242,15 @@ class WatchedFolder:
             return self._engine.pass_over(mark._replace(leaving=known.leaving))
         self._taken[name], self._reported = mark, not file.searched
         shown = name.decode(errors="replace")
-        return self._engine.take_file(Arrival(data, shown, file.product, file.arrived, mark, fault))
+        return self._engine.take_file(Arrival(data, shown, file.product, file.arrived, mark, fault, file.unseen))
 
     def _rest(self, name: bytes, file: _File, seconds: float) -> None:
         file.due = time.monotonic() + seconds
         self._resting[name] = file
+
+
+def _age(status: os.stat_result) -> float:
+    return max(0, time.time() - max(status.st_mtime, status.st_ctime))
 
 
 def _read(path: bytes, mark: FileMark) -> tuple[bytes, str]:

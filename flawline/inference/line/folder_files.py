@@ -22,6 +22,7 @@ from flawline.vision.images import SUFFIXES
 Found = tuple[bytes, os.stat_result]
 _SUFFIXES = tuple(suffix.encode() for suffix in SUFFIXES)
 _BATCH = 500
+_LITTLE_SPACE = 2**30  # or a tenth of a small disk
 
 
 def is_image(name: bytes) -> bool:
@@ -64,7 +65,12 @@ class FolderFiles:
         self._target = Path(settings.move_to).resolve() if settings.after == "move" else None
         self._listed: dict[bytes, array[int]] = {}  # the hashes of each folder's names, at the last look
         self.events = folder_events()
-        self.problem = ""
+        self.problem = self.space_warning = ""
+
+    def identity(self) -> tuple[int, int]:
+        """It changes when a share is mounted on the folder."""
+        status = self.folder.stat()
+        return status.st_dev, status.st_ino
 
     def pass_over_old(self, started: float) -> int:
         """At the first start on this folder, mark what was there before, unless it is wanted. Gives how many."""
@@ -83,6 +89,10 @@ class FolderFiles:
     def search(self) -> tuple[list[Found], list[FileMark]]:
         """The files that are new or changed, oldest first, and those that are still to be moved or deleted."""
         new, leaving, known, marked = [], [], 0, self._spool.count_marks()
+        total, _, free = shutil.disk_usage(self.folder)
+        full = free < min(_LITTLE_SPACE, total / 10)
+        self.space_warning = "The watched folder's disk is nearly full." if full else ""
+        self._listed.clear()  # of subfolders that have gone
         for batch in self._batches():
             marks = self._spool.marks([name for name, _ in batch])
             known += len(marks)

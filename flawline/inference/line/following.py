@@ -14,7 +14,7 @@ from django.db import connection
 from flawline.errors import UserError
 from flawline.inference.line.outputs import DATABASE_DOWN
 from flawline.inference.line.plans import Plan, SavedStation, StationFile, digest
-from flawline.inference.line.products import Products
+from flawline.inference.line.products import Products, public_cause
 from flawline.inference.line.settings import LineSettings
 from flawline.inference.models.verdicts import StationGone
 from flawline.platform.bootstrap import open_data_folder
@@ -31,7 +31,7 @@ def station_folder(key: str) -> Path:
 
 class Follower:
     def __init__(self, source: StationFile | SavedStation) -> None:
-        """With the database down, the plan is the one of the last run."""
+        """With the database down, the plan is the one of the last run, with this run's options."""
         self._source, self._copy = source, f"{digest(source.address)}.json"
         self._copies = FolderStorage(location=station_folder("plans"))
         self.offline, self.problem = False, ""
@@ -43,7 +43,7 @@ class Follower:
             if not self._copies.exists(self._copy):
                 raise UserError(f"The database cannot be read, and the station has not run here yet: {error}") from None
             with self._copies.open(self._copy) as file:
-                self.plan, self.offline = msgspec.json.decode(file.read(), type=Plan), True
+                self.plan, self.offline = msgspec.json.decode(file.read(), type=Plan).changed(source.changes), True
         self._line = _fixed(self.plan.settings)
         if isinstance(source, SavedStation):
             source.known = self.plan
@@ -77,7 +77,7 @@ class Follower:
                 connection.close()
                 self.problem = "The database cannot be read, so the station goes on as it is."
             except Exception as error:
-                self.problem = f"The station goes on as it is, since its changes cannot be read. {error}"
+                self.problem = f"The station goes on as it is, since its changes cannot be read. {public_cause(error)}"
 
     def _take_over(self, plan: Plan, products: Products, tell: Callable[[str], None]) -> None:
         before, self.plan = products.loaded, plan

@@ -95,13 +95,15 @@ class Listener:
             key = engine.identify(arrival, **given)
         except UserError as error:
             raise _Refusal(HTTPStatus.BAD_REQUEST, str(error)) from None
-        if self._stopping or not engine.wait_for_room(_WAIT_FOR_ROOM):
+        if self._stopping or engine.problem or not engine.wait_for_room(_WAIT_FOR_ROOM):
             raise _Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "The station takes no image now. Send it again.")
         answer: Future[Inspected] = Future()
         try:
             whole = engine.take(key, arrival, answer)
         except UserError as error:
-            raise _Refusal(HTTPStatus.CONFLICT, str(error)) from None
+            raise _Refusal(
+                HTTPStatus.SERVICE_UNAVAILABLE if self._stopping else HTTPStatus.CONFLICT, str(error)
+            ) from None
         if whole:
             return HTTPStatus.OK, message(self._station, answer.result())
         return HTTPStatus.ACCEPTED, msgspec.json.encode(key._asdict())

@@ -1,5 +1,6 @@
 """Outputs that are handed each verdict in turn. Each has its own thread and its own place in the spool."""
 
+import logging
 import os
 import threading
 import time
@@ -19,6 +20,8 @@ from flawline.inference.watch.wire import Inspected
 
 DATABASE_DOWN = (DatabaseError, InterfaceError)
 _FIRST_RETRY, _LAST_RETRY = 0.25, 5
+
+log = logging.getLogger(__name__)
 
 
 def message(station: str, record: Inspected) -> bytes:
@@ -60,13 +63,20 @@ class Output:
             try:
                 self._deliver()
             except Exception as error:  # whatever it is, the verdicts stay in the spool
-                self.problem = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+                self._note(error)
                 time.sleep(retry)
                 retry = min(2 * retry, _LAST_RETRY)
             else:
                 self.problem, retry = "", _FIRST_RETRY
                 if spool.waiting(self.name) < self.batch:
                     self._hurry.wait(self.pause)
+
+    def _note(self, error: Exception) -> None:
+        """The text of an unexpected error may hold an address or a path, so only the log gets it, once."""
+        unexpected = f"Verdicts cannot be sent to {self.name} ({type(error).__name__})."
+        if not isinstance(error, UserError) and self.problem != unexpected:
+            log.error("%s", unexpected, exc_info=error)
+        self.problem = str(error) if isinstance(error, UserError) else unexpected
 
     def _deliver(self) -> None:
         if records := [entry.record for entry in self._spool.after(self.name, self.batch)]:

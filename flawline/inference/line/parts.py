@@ -21,6 +21,11 @@ class Arrival(NamedTuple):
     time: float  # by the monotonic clock
     mark: FileMark | None = None  # if it came from the watched folder
     fault: str = ""  # why it is not to be inspected
+    unseen: float = 0  # seconds that it had lain in the folder by then
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.time + self.unseen
 
 
 @dataclass(slots=True, eq=False)
@@ -75,9 +80,9 @@ class Part:
             revision=self.product.plan.revision,
             models=self.product.models,
             images={look.view: look.arrival.data for look in reversed(self.looks) if look.view},
-            milliseconds=round(1000 * (time.monotonic() - max(look.arrival.time for look in self.looks)), 2),
+            milliseconds=round(1000 * min(look.arrival.age for look in self.looks), 2),
         )
         marks = [look.arrival.mark for look in self.looks if look.arrival.mark]
-        if verdict.verdict == "error":  # such files may not be the camera's at all, or not yet whole
+        if self.verdict or any(look.arrival.fault for look in self.looks):  # perhaps not the camera's, or not yet whole
             marks = [mark._replace(leaving=False) for mark in marks]
         return Entry(record, self.number), marks

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 from pydantic import ValidationError
 
 from flawline.errors import UserError, describe_invalid
@@ -53,6 +54,9 @@ class Plan(Struct, frozen=True):
     def settings(self) -> LineSettings:
         return LineSettings.model_validate_json(self.line)
 
+    def changed(self, changes: dict[str, Any]) -> "Plan":
+        return replace(self, line=_settings(self.settings, changes, f"“{self.name}”").model_dump_json())
+
 
 def digest(text: str) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
@@ -62,11 +66,11 @@ class StationFile:
     """Paths in the file start at its folder."""
 
     def __init__(self, path: Path, changes: dict[str, Any]) -> None:
-        self._path, self._changes = path.resolve(), changes
+        self._path, self.changes = path.resolve(), changes
         self.address = str(self._path)
 
     def read(self) -> Plan:
-        line = _settings(read_document(self._path).get(LINE_TABLE, {}), self._changes, self.address)
+        line = _settings(read_document(self._path).get(LINE_TABLE, {}), self.changes, self.address)
         if folder := line.folder:
             paths = {key: str(self._beside(path)) for key in ("path", "move_to") if (path := getattr(folder, key))}
             line = line.model_copy(update={"folder": folder.model_copy(update=paths)})
@@ -76,7 +80,7 @@ class StationFile:
         return Plan(f"file-{digest(self.address)}", None, line.model_dump_json(), products, tokens)
 
     def _beside(self, path: str) -> Path:
-        return self._path.parent / Path(path).expanduser()
+        return self._path.parent / os.path.expanduser(path)  # noqa: PTH111 (Path's raises on a name such as ~a.toml)
 
     def _product(self, path: Path) -> ProductPlan:
         try:
@@ -89,7 +93,7 @@ class StationFile:
 
 class SavedStation:
     def __init__(self, typed: str, changes: dict[str, Any]) -> None:
-        self.address, self._changes = typed, changes
+        self.address, self.changes = typed, changes
         self.known: Plan | None = None  # once set, the station is followed through a change of name
 
     def read(self) -> Plan:
@@ -97,7 +101,7 @@ class SavedStation:
         station = stations.filter(pk=self.known.station or 0).first() if self.known else find_station(self.address)
         if not station or (self.known and self.known.key != _key(station)):
             raise StationGone
-        line = _settings(station.line, self._changes, f"“{station.name}”")
+        line = _settings(station.line, self.changes, f"“{station.name}”")
         others = {each.number: each.station for each in line.products}
         named = {each.name: each for each in stations.filter(project=station.project, name__in=others.values())}
         products = {OWN_PRODUCT: _saved_product(station)}

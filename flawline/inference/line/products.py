@@ -14,6 +14,11 @@ from flawline.vision.station.inspector import Inspector
 from flawline.vision.station.models import LoadedModel
 
 
+def public_cause(error: Exception) -> str:
+    """Operators read it, and the text of an unexpected error may hold an address."""
+    return str(error) if isinstance(error, UserError) else f"Unexpected {type(error).__name__}."
+
+
 @dataclass(frozen=True, slots=True)
 class Product:
     """It never changes, so a part that has begun with it is judged by it to the end."""
@@ -31,6 +36,7 @@ class Products:
         self.loaded: dict[int, Product] = {}
         self.problems: dict[int, str] = {}
         self.chosen: int = spool.note("product") or OWN_PRODUCT
+        self._noted = self.chosen
 
     @property
     def current(self) -> Product | None:
@@ -38,9 +44,10 @@ class Products:
 
     def choose(self, number: int) -> None:
         """An unknown number is taken too: its parts become errors, where the old settings might have passed them."""
-        if number != self.chosen:
-            self.chosen = number
+        self.chosen = number
+        if number != self._noted:  # after a full disk, the PLC's next write tries again
             self._spool.write_note("product", number)
+            self._noted = number
 
     def choose_named(self, name: str) -> None:
         for number, product in self.loaded.items():
@@ -55,8 +62,8 @@ class Products:
             old = self.loaded.get(number)
             try:
                 loaded[number] = old if old and old.plan == plan else self._product(plan)
-            except UserError as error:
-                problems[number] = f"“{plan.name}” cannot be loaded. {error}"
+            except Exception as error:  # whatever it is, the operator must hear that the old one goes on
+                problems[number] = f"“{plan.name}” cannot be loaded. {public_cause(error)}"
                 if old and (number == OWN_PRODUCT or old.plan.name == plan.name):
                     loaded[number] = old
         self.loaded, self.problems = loaded, problems

@@ -1,5 +1,6 @@
 """What the PLC reads and writes. docs/line.md holds the map and the PLC's side of the handshake."""
 
+import math
 import re
 import struct
 import time
@@ -8,6 +9,7 @@ from enum import IntEnum, IntFlag
 
 from flawline.inference.line.engine import Engine
 from flawline.inference.line.spool import Entry, Spool
+from flawline.inference.watch.wire import Inspected
 
 MODBUS = "modbus"
 TOP = 32_767  # counters stay within a PLC's signed 16-bit integer
@@ -43,6 +45,12 @@ def sequence_after(sequence: int, steps: int) -> int:
     return (sequence + (steps % TOP or 1) - 1) % TOP + 1
 
 
+def _age(record: Inspected) -> float:
+    """Seconds since the part's last image came. If the clock has been set back, they could be any number."""
+    waited = time.time() - record.time.timestamp()
+    return math.inf if waited < -1 else max(0, waited) + record.milliseconds / 1000
+
+
 class Registers:
     """Shows the oldest verdict that is not acknowledged. Only the Modbus server's thread calls this."""
 
@@ -56,11 +64,11 @@ class Registers:
         values, products = [0] * Register.ACKNOWLEDGE, self._engine.products
         if entry := self._oldest():
             record, part = entry.record, entry.record.result["id"]
-            age = max(0, time.time() - record.time.timestamp()) + record.milliseconds / 1000
+            age = _age(record)
             digits = re.findall("[0-9]+", part)
             values[Register.SEQUENCE] = self._sequence(entry)
             values[Register.VERDICT] = LATE if age > self._max_age else VERDICTS[record.result["verdict"]]
-            values[Register.AGE] = min(int(age * 10), TOP)
+            values[Register.AGE] = int(min(age * 10, TOP))
             values[Register.VERDICT_PRODUCT] = entry.product
             values[Register.WAITING] = min(max(1, self._spool.waiting(MODBUS)), TOP)
             values[Register.PART_NUMBER : Register.PART_ID] = divmod(int(digits[-1][-9:]) if digits else 0, 2**16)

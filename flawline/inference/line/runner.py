@@ -109,7 +109,8 @@ class Runner:
         if OWN_PRODUCT in self._products.problems:
             raise UserError(self._products.problems[OWN_PRODUCT])
         if not line.modbus and self._products.chosen not in plan.products:
-            self._products.choose(OWN_PRODUCT)  # the choice of an earlier run, which nothing could undo
+            self._tell(f"Warning: Product {self._products.chosen} is gone, so the station runs its own views again.")
+            self._products.choose(OWN_PRODUCT)  # with no PLC, nothing else could undo the choice
         self._engine = Engine(self._products, self._spool, self._workers)
         cv2.setNumThreads(self._threads)
         sys.setswitchinterval(0.001)  # an inspection that is done should not wait 5 ms for a thread that stores
@@ -175,7 +176,7 @@ class Runner:
             "" if products.current else f"Product {products.chosen} is chosen but not loaded: every part is an error.",
             *products.problems.values(),
             self._follower.problem,
-            "The spool is full, so images are dropped from their records." if self._spool.images_lost else "",
+            "The spool has been full, so some records have no images." if self._spool.images_lost else "",
         ]
         return list(filter(None, problems))
 

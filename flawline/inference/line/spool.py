@@ -108,7 +108,8 @@ class Spool:
         with self._writing(durable) as db:
             db.execute("UPDATE positions SET id = ? WHERE output = ?", (to, output))
             db.executemany("REPLACE INTO notes VALUES (?, ?)", notes.items())
-            self._drop("verdicts", min((self.positions | {output: to}).values()))
+            if (slowest := min((self.positions | {output: to}).values())) > self._floor:
+                self._drop("verdicts", slowest)
             if output == DATABASE:
                 self._drop("images", to)
         self._skipped[output] += to - self.positions[output] - taken
