@@ -229,3 +229,26 @@ def test_an_empty_mask_in_a_defects_folder_is_no_good_part(tmp_path):
     found = Read(put(tmp_path, masks | photos))
     assert list(found.labels.values()) == [["MT_Crack"], ["MT_Crack"], None, []]
     assert "a.png: the mask is empty" in found.problems
+
+
+@pytest.mark.parametrize(
+    ("lists", "expected"),
+    [
+        ({"labels/classes.txt": "pit\ndent", "data.yaml": "names: [dent, pit]"}, None),
+        ({"classes.txt": "pit\ndent", "data.yaml": "names: [dent, pit]"}, None),
+        ({"classes.txt": "pit\ndent", "labels/data.yaml": "names: [pit, rust]"}, None),
+        ({"x/classes.txt": "pit\ndent", "x/data.yaml": "names: [dent, pit]"}, None),
+        ({"labels/classes.txt": "deep pit", "data.yaml": "names: [Deep_Pit, dent]"}, ["deep pit"]),
+        ({"labels/classes.txt": "pit", "classes.txt": "dent"}, ["pit"]),
+    ],
+)
+def test_class_lists_that_disagree_label_nothing(tmp_path, lists, expected):
+    found = read(tmp_path, {"labels/a.txt": "0 .5 .5 .2 .2"} | lists)
+    assert found.labels == {"a.jpg": expected}
+    assert all(name in found.problems for name in lists) if expected is None else not found.problems
+
+
+@pytest.mark.parametrize(("listed", "expected"), [("[pit, dent]", ["pit"]), ("[dent, pit]", None)])
+def test_class_lists_of_masks_are_compared_without_the_background(tmp_path, listed, expected):
+    lists = {"class_names.txt": "_background_\npit\ndent", "data.yaml": f"names: {listed}"}
+    assert read(tmp_path, {"a.png": mask((1, A), mode="P")} | lists).labels == {"a.jpg": expected}

@@ -1,8 +1,8 @@
 """Files that give names to class numbers, such as `classes.txt` and `data.yaml`."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from flawline.vision.formats import names
 from flawline.vision.formats.survey import Survey
@@ -33,6 +33,7 @@ class ClassList:
     file: str
     names: Mapping[int, str]  # empty if the file is broken
     colours: Mapping[Colour, int]
+    conflict: str = ""  # why its numbers cannot be trusted
 
 
 def is_class_list(file: str) -> bool:
@@ -40,17 +41,22 @@ def is_class_list(file: str) -> bool:
 
 
 class ClassLists:
-    def __init__(self, survey: Survey) -> None:
-        self._by_folder: dict[str, ClassList] = {}
+    def __init__(self, survey: Survey, renumber: Callable[[ClassList], ClassList] = lambda listed: listed) -> None:
+        in_folder: dict[str, list[ClassList]] = {}
         files = filter(is_class_list, survey.named(*_NAMES))
         for file in sorted(files, key=lambda file: [not file.lower().endswith(name) for name in _NAMES]):
-            if (folder := names.folder_of(file)) not in self._by_folder:
-                found: ClassList | None = ClassList(file, {}, {})
-                with survey.reporting(file):
-                    found = read_list(file, survey.files.decode(survey.files.read(file, _MAX_BYTES), file))
-                if found:
-                    self._by_folder[folder] = found
-        lists = list(self._by_folder.values())
+            if (folder := names.folder_of(file)) in in_folder and _may_be_a_table(file):
+                continue
+            found: ClassList | None = ClassList(file, {}, {})
+            with survey.reporting(file):
+                found = read_list(file, survey.files.decode(survey.files.read(file, _MAX_BYTES), file))
+            if found:
+                in_folder.setdefault(folder, []).append(renumber(found))
+        self._by_folder = {
+            folder: replace(first, conflict=next(_conflicts(first, in_folder), ""))
+            for folder, (first, *_) in in_folder.items()
+        }
+        lists = sorted(self._by_folder.values(), key=lambda listed: not listed.conflict)
         self._common = lists[0] if lists and all(other.names == lists[0].names for other in lists) else None
 
     def __bool__(self) -> bool:
@@ -62,6 +68,29 @@ class ClassLists:
             if (file := names.folder_of(file)) in self._by_folder:
                 return self._by_folder[file]
         return self._common
+
+
+def _may_be_a_table(file: str) -> bool:
+    return names.base_of(file).lower() == "labels.txt"
+
+
+def _conflicts(own: ClassList, in_folder: Mapping[str, list[ClassList]]) -> Iterator[str]:
+    """With the lists beside and above it. A namesake above belongs to an outer data set, and colours need no order."""
+    folder = own.file
+    while folder and not own.colours:
+        for other in in_folder.get(folder := names.folder_of(folder), ()):
+            if other.colours or _may_be_a_table(other.file) or names.base_of(other.file) == names.base_of(own.file):
+                continue
+            for index, name in own.names.items():
+                if _letters(name) != _letters(other.names.get(index, name)):
+                    yield (
+                        f"class {index} is “{name}” in {own.file} but “{other.names[index]}” in {other.file}. "
+                        "Remove the wrong list, and import again"
+                    )
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def read_list(file: str, content: str) -> ClassList | None:

@@ -11,6 +11,7 @@ from flawline.vision.formats.class_lists import BACKGROUND, ClassList, ClassList
 from flawline.vision.formats.draft import Draft
 from flawline.vision.formats.pairing import NoImage, Pairing
 from flawline.vision.formats.survey import Claim, Survey
+from flawline.vision.formats.text import FormatError
 from flawline.vision.samples import ClassSpec
 
 FEW_COLOURS = 64
@@ -131,16 +132,16 @@ def is_black_and_white(shades: list[int]) -> bool:
 
 
 def _claim(survey: Survey, of_image: dict[str, list[str]]) -> None:
-    lists = ClassLists(survey)
-    from_one: dict[str, ClassList] = {}
+    lists = ClassLists(survey, _without_background)
+    declared = set()
     for image, files in sorted(of_image.items()):
         masks = []
         for file in files:
-            if (classes := lists.of(file)) and classes.file not in from_one:
-                from_one[classes.file] = _without_background(classes)
-                for _, name in sorted(from_one[classes.file].names.items()):
+            if (classes := lists.of(file)) and classes.file not in declared and not classes.conflict:
+                declared.add(classes.file)
+                for _, name in sorted(classes.names.items()):
                     survey.declare(classes.file, ClassSpec(name))
-            masks.append(MaskFile(file, classes and from_one[classes.file], _folder_class(file, image, len(files))))
+            masks.append(MaskFile(file, classes, _folder_class(file, image, len(files))))
         survey.claim(image, Claim("masks", files[0], _read, masks))
 
 
@@ -161,4 +162,7 @@ def _folder_class(file: str, image: str, masks_of_image: int) -> str:
 def _read(survey: Survey, claim: Claim, draft: Draft) -> None:
     from flawline.vision.formats import masks  # loads OpenCV, which other formats do without
 
+    for mask in claim.entry:
+        if mask.classes and mask.classes.conflict:
+            raise FormatError(mask.classes.conflict)
     masks.read(survey, claim.entry, draft)

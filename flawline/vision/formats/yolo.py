@@ -49,7 +49,7 @@ def survey_all(survey: Survey) -> None:
                 survey.report.problem(
                     file, "its folder has no classes.txt or data.yaml, so classes are named by number"
                 )
-            for _, name in sorted(classes.names.items()) if classes else ():
+            for _, name in sorted(classes.names.items()) if classes and not classes.conflict else ():
                 survey.declare(source, ClassSpec(name))
 
 
@@ -74,6 +74,8 @@ def shape_of(classes: ClassList | None, size: Size, line: str) -> Shape | list[S
     index, *values = (number(field.rstrip(",")) for field in fields)
     if not index.is_integer() or index < 0:
         raise FormatError(f"{fields[0]} is not a class number")
+    if classes and classes.conflict:
+        raise FormatError(classes.conflict)
     if classes and int(index) not in classes.names:
         raise FormatError(f"class {int(index)} is not in {classes.file}")
     if not all(abs(value) <= _MOST for value in values):
