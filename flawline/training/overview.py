@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from flawline.annotations.models import Image
 from flawline.platform.models import Job, Project
-from flawline.training.evaluation.figures import ModelFigures, model_figures
+from flawline.training.evaluation.figures import ModelFigures, current_figures, merges_in, model_figures
 from flawline.training.models import RegisteredModel, StageChange
 from flawline.training.runs import too_few_images
 from flawline.training.stages import standing_promotion
@@ -95,7 +95,7 @@ def standing(project: Project) -> Standing:
 
 
 def _weakest(project: Project, figures: ModelFigures) -> WeakestClass | None:
-    rows = project.classes.filter(merged_into=None, pk__in=figures.classes)
+    rows = project.classes.filter(pk__in=figures.classes)
     values = {row.name: value for row in rows if (value := figures.classes[row.pk].value) is not None}
     return min(
         (WeakestClass(name=name, value=value) for name, value in values.items()), key=attrgetter("value"), default=None
@@ -123,8 +123,7 @@ def _trend(project: Project) -> list[TrendPoint]:
         return points
     last = points[-1]
     later = models[-1].evaluations.filter(split="test", version__number__gt=last.figures.version)
-    summaries = (
-        ModelFigures(**summary) for summary in later.values_list("summary", flat=True) if not summary["simplified"]
-    )
+    merges, stored = merges_in([project.pk]), later.order_by("pk").values_list("summary", flat=True)
+    summaries = (current_figures(summary, merges) for summary in stored if not summary["simplified"])
     fullest = {one.version: one for one in sorted(summaries, key=lambda one: (one.version, one.images))}
     return points + [last.model_copy(update={"figures": one}) for one in fullest.values()]

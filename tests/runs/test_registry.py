@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from django.conf import settings
 
+from flawline.annotations.classes import merge_class
 from flawline.annotations.importing import uploads
 from flawline.errors import UserError
 from flawline.platform.projects import create_project, delete_project
@@ -175,3 +176,25 @@ def test_the_overview_names_the_next_step(api, client_for, project):
     values = [one["value"] for one in standing["production"]["figures"]["classes"].values()]
     assert standing["production"]["weakest"]["value"] == min(value for value in values if value is not None)
     assert client_for("labeller").get("/api/overview/").json()["results"] == []
+
+
+def test_a_merged_class_has_no_figure_until_the_model_is_evaluated_again(api, project, train):
+    def production():
+        overview = api.get(f"/api/projects/{project.pk}/overview/").json()
+        assert overview["trend"][-1]["figures"] == overview["production"]["figures"]
+        return overview["production"]
+
+    model = train()
+    promote(api, model)
+    before = production()["figures"]
+    source, target = project.classes.filter(pk__in=before["classes"])[:2]
+    merge_class(source, target.pk)
+    after = production()
+    assert (before["merged_since"], after["figures"]["merged_since"]) == (False, True)
+    assert set(after["figures"]["classes"]) == set(before["classes"]) - {str(source.pk), str(target.pk)}
+    assert (after["weakest"] or {}).get("name") != target.name
+
+    api.post(f"/api/projects/{project.pk}/evaluations/", {"models": [model.pk]})
+    run_jobs()
+    again = production()["figures"]
+    assert (again["merged_since"], str(target.pk) in again["classes"]) == (False, True)

@@ -1,11 +1,13 @@
 """A model's headline figures, for lists of models. To tell whether two models differ, use `comparing`."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, Field
 
 from flawline.annotations.class_map import ClassMap
+from flawline.annotations.models import LabelClass
 from flawline.training.evaluation.exam import Exam, task_of
 from flawline.training.evaluation.results import saved_thresholds
 from flawline.training.evaluation.wire import BoxAp
@@ -16,6 +18,8 @@ from flawline.vision.metrics.matches import Floats, Matches, known_mean, plain
 from flawline.vision.metrics.precision import AP_RULES, average_precision
 from flawline.vision.metrics.scorecard import METRICS, Metric, Scorecard
 from flawline.vision.samples import Split
+
+Figure = TypeVar("Figure")
 
 
 class ModelFigures(BaseModel):
@@ -32,6 +36,7 @@ class ModelFigures(BaseModel):
         default={}, description="Of masks, at the model's saved thresholds. By class id, and under 0 their mean."
     )
     simplified: bool = Field(default=False, description="It was judged as a simpler kind of model, to be compared.")
+    merged_since: bool = Field(default=False, description="Merged classes have no figure, and the means are of before.")
     latency_ms: float | None
 
 
@@ -81,9 +86,30 @@ def follow_thresholds(model: RegisteredModel, classes: ClassMap) -> None:
             model.evaluations.filter(pk=row.pk).update(summary=figures.model_dump(mode="json"))
 
 
+def merges_in(projects: Iterable[int]) -> dict[int, int]:
+    """The survivor of each class that has been merged."""
+    merged = LabelClass.objects.filter(project__in=projects, merged_into__isnull=False)
+    return dict(merged.values_list("pk", "merged_into"))
+
+
+def current_figures(summary: Mapping[str, Any], merges: Mapping[int, int]) -> ModelFigures:
+    """Under today's classes. Of two that have become one, neither's figure is that of the whole."""
+    figures = ModelFigures(**summary)
+    parts = Counter(merges.get(key, key) for key in figures.classes)
+
+    def kept(values: dict[int, Figure]) -> dict[int, Figure]:
+        return {now: value for key, value in values.items() if parts[now := merges.get(key, key)] <= 1}
+
+    figures.merged_since = len(parts) < len(figures.classes)
+    figures.classes, figures.mask_iou = kept(figures.classes), kept(figures.mask_iou)
+    figures.box_ap = {kind: kept(values) for kind, values in figures.box_ap.items()}
+    return figures
+
+
 def model_figures(models: Iterable[RegisteredModel]) -> dict[int, ModelFigures]:
     """By model id: from its fullest evaluation on its own version's test split, else from the nearest to that."""
-    rows = Evaluation.objects.filter(model__in=[model.pk for model in models])
+    projects = {model.pk: model.project_id for model in models}
+    rows, merges = Evaluation.objects.filter(model__in=projects), merges_in(set(projects.values()))
 
     def rank(own_version: int, version: int, pk: int, summary: dict[str, Any]) -> tuple[Any, ...]:
         kind = not summary.get("simplified"), own_version == version, summary["split"] == "test"
@@ -91,4 +117,4 @@ def model_figures(models: Iterable[RegisteredModel]) -> dict[int, ModelFigures]:
 
     columns = rows.values_list("model", "model__version", "version", "pk", "summary")
     ranked = sorted(columns, key=lambda row: rank(*row[1:]))
-    return {model: ModelFigures(**summary) for model, summary in {row[0]: row[4] for row in ranked}.items()}
+    return {model: current_figures(summary, merges) for model, summary in {row[0]: row[4] for row in ranked}.items()}

@@ -62,6 +62,14 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
   const search = { models: [model], version: figures.version, split: figures.split };
   return (
     <Table verticalSpacing={6} layout="fixed">
+      {figures.merged_since && (
+        <Table.Caption>
+          {words.mergedSince}{" "}
+          <TextLink to="/projects/$projectId/compare" params={params} search={search}>
+            {words.evaluateAgain}
+          </TextLink>
+        </Table.Caption>
+      )}
       <Table.Thead>
         <Table.Tr>
           <Table.Th w="30%">{words.class}</Table.Th>

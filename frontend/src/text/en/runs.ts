@@ -247,6 +247,8 @@ export const runs = {
   version,
   compare: (chosen: number) => (chosen > 1 ? `Compare ${chosen} models` : "Open 1 model's results"),
   figures: {
+    mergedSince: "Classes have been merged since. They have no figure yet, and the mean is from before.",
+    evaluateAgain: "Evaluate again",
     class: "Class",
     mean: "Mean",
     noData: "no data",
