@@ -4,10 +4,12 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
+from flawline.errors import UserError
 from flawline.inference.models import LiveStatus
 from flawline.inference.watch import live
 from flawline.inference.watch.live import StationBusy, report_status, report_stopped
 from flawline.inference.watch.records import store_parts
+from flawline.platform.projects import delete_project
 from tests.support.parts import add_station, inspected, line_status
 
 HOUR = timedelta(hours=1)
@@ -76,3 +78,13 @@ def test_the_operators_product_is_handed_over_once_and_never_to_a_later_run(clie
     assert [report_status(station.pk, status) for _ in range(2)] == ["pins", None]
     ask("pins")
     assert report_status(station.pk, line_status(status.started + HOUR)) is None
+
+
+def test_a_running_station_is_deleted_neither_alone_nor_with_its_project(api, station, project):
+    url = f"/api/stations/{station.pk}/?name={station.name}"
+    report_status(station.pk, line_status(timezone.now()))
+    assert "Stop it first" in api.delete(url).json()["detail"]
+    with pytest.raises(UserError, match="Stop it first"):
+        delete_project(project, confirmation=project.name)
+    report_stopped(station.pk, "one")
+    assert api.delete(url).status_code == 204

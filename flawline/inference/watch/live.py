@@ -47,6 +47,11 @@ def last_heard(station_id: int) -> Heard | None:
     return Heard(row, msgspec.convert(row.report, LineStatus), row.now - row.received) if row else None
 
 
+def check_stopped(station: Station) -> None:
+    if (heard := last_heard(station.pk)) and heard.running:
+        raise UserError(f"The station “{station.name}” is sorting parts. Stop it first.")
+
+
 @transaction.atomic
 def report_status(station_id: int, status: LineStatus) -> str | None:
     """Call it every second. It returns, once, a product that the operator has asked for."""
