@@ -34,7 +34,6 @@ class LiveOutput(BaseModel):
 
 
 class LiveRun(BaseModel):
-    host: str
     started: datetime
     heard: datetime
     product: str
