@@ -12,6 +12,10 @@ class SavedMeanwhile(UserError):
     """A save that would overwrite someone else's."""
 
 
+class ServerBusy(UserError):
+    """Nothing is wrong with the request, so it can be sent again."""
+
+
 def describe_invalid(error: "ValidationError") -> str:
     """Pydantic's complaints as a few plain sentences."""
     faults = [

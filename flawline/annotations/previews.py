@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from flawline.annotations.samples import Entry
-from flawline.errors import UserError
+from flawline.errors import ServerBusy, UserError
 from flawline.vision.augmentation.copies import copies_of
 from flawline.vision.augmentation.steps import Augmentation
 from flawline.vision.images import ImageError, Pixels, decode, probe
@@ -24,10 +24,12 @@ from flawline.vision.warp import resize_shapes, size_of
 
 MAX_PIXELS = 50_000_000
 _TILE_SIDE, _DETAIL_SIDE = 640, 2560
-_WAIT_SECONDS = 30
+_PLACE_SECONDS, _TURN_SECONDS = 1, 30
 
 # Previews run in the web process, whose memory and cores the labellers need too.
 _turns = threading.BoundedSemaphore(2)
+# Whoever waits holds one of the server's eight threads, so only a few may wait for long.
+_places = threading.BoundedSemaphore(5)
 
 Picture = dict[str, Any]
 
@@ -63,12 +65,18 @@ def _turn(*sizes: Size) -> Iterator[None]:
     """Leave to work on images of these sizes in the web process."""
     if any(width * height > MAX_PIXELS for width, height in sizes):
         raise UserError(f"Requests stop at {MAX_PIXELS // 10**6} megapixels. Jobs and commands take larger images.")
-    if not _turns.acquire(timeout=_WAIT_SECONDS):
-        raise UserError("The server is busy with other images. Try again in a moment.")
+    with _holding(_places, _PLACE_SECONDS), _holding(_turns, _TURN_SECONDS):
+        yield
+
+
+@contextmanager
+def _holding(semaphore: threading.Semaphore, seconds: float) -> Iterator[None]:
+    if not semaphore.acquire(timeout=seconds):
+        raise ServerBusy("The server is busy with other images. Try again in a moment.")
     try:
         yield
     finally:
-        _turns.release()
+        semaphore.release()
 
 
 @contextmanager

@@ -8,11 +8,13 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from flawline.errors import SavedMeanwhile, UserError, describe_invalid
+from flawline.errors import SavedMeanwhile, ServerBusy, UserError, describe_invalid
 from flawline.platform.faults import DISK_FULL, is_disk_full
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, ServerBusy):
+        return Response({"detail": str(error)}, 503, headers={"Retry-After": "1"})
     if isinstance(error, UserError):
         return Response({"detail": str(error)}, 409 if isinstance(error, SavedMeanwhile) else 400)
     if isinstance(error, pydantic.ValidationError):

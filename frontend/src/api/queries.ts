@@ -15,7 +15,7 @@ export const queryClient: QueryClient = new QueryClient({
     // The server is often on this computer or this network, where the browser's idea of "offline" means nothing.
     queries: {
       networkMode: "always",
-      retry: (count, error) => count < 2 && error instanceof ApiError && error.status === 0,
+      retry: (count, error) => count < 2 && error instanceof ApiError && [0, 503].includes(error.status),
     },
     mutations: { networkMode: "always" },
   },
