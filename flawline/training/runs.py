@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 from django.db import transaction
@@ -20,13 +20,13 @@ from flawline.platform.models import Job, Project, User
 from flawline.recipes import RECIPES, Recipe, check_data, default_recipe, get_recipe
 from flawline.recipes.checks import FEWEST_TRAIN_IMAGES
 from flawline.recipes.table import recipe_for
+from flawline.training.evaluation.selection import Id
 from flawline.training.model_files import local_folder, seen_by
 from flawline.training.models import RegisteredModel, Run
 from flawline.training.registry import checked_name
 from flawline.vision.model_folder import read_card
 
 _SHAPING = ("heads", "head_width", "fpn", "p5_convolution", "pooling", "anchors", "anchor_sizes", "anchor_ratios")
-_Id = Annotated[int, Field(ge=1, lt=2**31)]
 
 
 class NewRun(BaseModel):
@@ -35,9 +35,9 @@ class NewRun(BaseModel):
     recipe: str | None = Field(default=None, description="By default, the one that suits the labels.")
     settings: dict[str, Any] = Field(default_factory=dict, description="See /api/recipes/.")
     name: str | None = Field(default=None, description="The model's. By default, the recipe's.")
-    version: _Id | None = Field(default=None, description="A version's number. By default, the labels as they are now.")
+    version: Id | None = Field(default=None, description="A version's number. By default, the labels as they are now.")
     approved_only: bool | None = Field(default=None, description="Freeze only the images that a reviewer has approved.")
-    start_from: _Id | None = Field(default=None, description="The id of a model whose weights the run starts from.")
+    start_from: Id | None = Field(default=None, description="The id of a model whose weights the run starts from.")
 
 
 class Plan(NamedTuple):

@@ -5295,8 +5295,6 @@ export interface components {
         };
         /** LiveRun */
         LiveRun: {
-            /** Host */
-            host: string;
             /**
              * Started
              * Format: date-time
@@ -5627,6 +5625,12 @@ export interface components {
              * @default false
              */
             simplified?: boolean;
+            /**
+             * Merged Since
+             * @description Merged classes have no figure, and the means are of before.
+             * @default false
+             */
+            merged_since?: boolean;
             /** Latency Ms */
             latency_ms: number | null;
         };
