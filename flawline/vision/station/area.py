@@ -16,13 +16,14 @@ Polarity = Literal["auto", "dark", "bright"]
 Region = tuple[Bitmap, tuple[int, int]]  # as large as the box, and its top-left corner
 
 _MARGIN = 4  # pixels around the box, which show the surface
+_NEAR = 2  # pixels around the defect, at least, that the second threshold sees
 _SMOOTHING = 0.7
 _FLAT = 0.1  # grey levels; less is only rounding
 _ABOVE_GRAIN = 4  # standard deviations
 
 
 class _Patch:
-    """The box with a margin. `sign` makes the defect the brighter."""
+    """The box with a margin. `sign` makes the defect the brighter, and `relief` is how far it stands out."""
 
     def __init__(self, pixels: Pixels, box: Box, polarity: Polarity) -> None:
         height, width = pixels.shape[:2]
@@ -34,21 +35,22 @@ class _Patch:
         self.box, self.corner = np.s_[y0 - top : y1 - top, x0 - left : x1 - left], (x0, y0)
         around = np.ones(grey.shape, np.bool_)
         around[self.box] = False
-        self.relief, self.grain = _above_surface(self.grey, around if around.any() else ~around)
-        inside = self.relief[self.box]
-        lean = (inside * inside * inside).sum()
-        self.sign = {"dark": -1, "bright": 1, "auto": 1 if lean > 0 else -1}[polarity]
+        relief, self.grain = _above_surface(self.grey, around if around.any() else ~around)
+        signs = {"dark": (-1,), "bright": (1,), "auto": (-1, 1)}[polarity]
+        reliefs = {sign: _without_background(sign * relief, self.box) for sign in signs}
+        self.sign = max(signs, key=lambda sign: _prominence(reliefs[sign][self.box]))
+        self.relief = reliefs[self.sign]
 
 
 def otsu_region(pixels: Pixels, box: Box, polarity: Polarity = "auto") -> Region:
     """Otsu's threshold, taken again from only the pixels near the defect, so that a loose box hardly matters."""
     patch = _Patch(pixels, box, polarity)
-    relief = patch.sign * patch.relief
+    relief = patch.relief
     found = _above(relief[patch.box], _otsu(relief), patch.grain)
     if found.any():
         elsewhere = np.ones(relief.shape, np.uint8)
         elsewhere[patch.box] = ~found
-        near = cv2.distanceTransform(elsewhere, cv2.DIST_C, 3) <= max(_MARGIN, 0.3 * math.sqrt(np.count_nonzero(found)))
+        near = cv2.distanceTransform(elsewhere, cv2.DIST_C, 3) <= max(_NEAR, 0.15 * math.sqrt(np.count_nonzero(found)))
         found = _above(relief[patch.box], _otsu(relief[near]), patch.grain)
     return found, patch.corner
 
@@ -76,6 +78,30 @@ def _above_surface(grey: Array, around: Bitmap) -> tuple[Array, float]:
     down, across, level = plane.tolist()
     rows, columns = (np.arange(side, dtype=np.float32) for side in grey.shape)
     return grey - (down * rows + level)[:, None] - across * columns, spread(misses)
+
+
+def _without_background(relief: Array, box: tuple[slice, slice]) -> Array:
+    """Near the part's edge, a loose box takes in what lies beyond: a band along one side that runs on past both ends."""
+    rows, columns = box
+    return relief - np.maximum(_band(relief, columns)[:, None], _band(relief.T, rows))
+
+
+def _band(relief: Array, inside: slice) -> Array:
+    """For each row, the relief that it has both left and right of the box, as do all rows up to the top or bottom."""
+    left, right = relief[:, : inside.start][:, :2], relief[:, inside.stop :][:, -2:]
+    if not (left.size and right.size):
+        return np.zeros(len(relief), np.float32)
+    through = np.minimum(left.mean(axis=1), right.mean(axis=1))
+    bridged = cv2.dilate(through[:, None], np.ones((5, 1), np.uint8)).ravel()
+    reached = np.maximum(np.minimum.accumulate(bridged), np.minimum.accumulate(bridged[::-1])[::-1])
+    return np.minimum(through, reached).clip(0)
+
+
+def _prominence(relief: Array) -> float:
+    """The middle of the box counts most, since the defect is there however loose the box is."""
+    down, across = (np.hanning(side + 2)[1:-1] for side in relief.shape)
+    above = relief.clip(0)
+    return float(down @ (above * above * above) @ across)
 
 
 def _otsu(values: Array) -> float:

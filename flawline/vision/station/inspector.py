@@ -5,8 +5,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 
-import cv2
-
 from flawline.errors import UserError
 from flawline.vision.images import ImageError, Pixels, decode, probe
 from flawline.vision.metrics.renaming import renamed
@@ -14,6 +12,7 @@ from flawline.vision.predictor_input import white_of
 from flawline.vision.raster import mask_from_bitmap
 from flawline.vision.spots.detect import find_spots
 from flawline.vision.station.area import adaptive_region, fixed_region, otsu_region
+from flawline.vision.station.blank import is_blank
 from flawline.vision.station.circles import NoPartError
 from flawline.vision.station.defects import Found
 from flawline.vision.station.definition import StationDefinition, StationView
@@ -111,7 +110,7 @@ class _Run:
         self.pixels, self.size, self.white = image, size_of(image), white_of(image, next(filter(None, trained), None))
         for region in self.view.steps_of(RoiStep):
             self._crop(region)
-        if _is_blank(self.pixels, self.white):
+        if is_blank(self.pixels, self.white):
             raise _Stop("blank", "the image is blank")
         for step in self.view.steps:
             match step:
@@ -197,16 +196,3 @@ class _Run:
         for each in hints:
             each.defect &= not spots
         self.found += [Found(spot.label, None, spot) for spot in spots]
-
-
-def _is_blank(pixels: Pixels, white: int) -> bool:
-    """One flat colour; or nearly black or white with nothing but noise, as when the lamp or the shutter fails."""
-    width, height = size_of(pixels)
-    if min(width, height) < 8:
-        return True
-    columns, rows = width // 8, height // 8
-    blocks = cv2.resize(pixels[: rows * 8, : columns * 8], (columns, rows), interpolation=cv2.INTER_AREA)
-    spread = blocks.max(axis=(0, 1)) - blocks.min(axis=(0, 1))
-    if spread.max() <= 1 and cv2.meanStdDev(pixels)[1].max() < 0.7:
-        return True
-    return bool(spread.max() < 0.04 * white and (blocks.max() < 0.1 * white or blocks.min() > 0.95 * white))

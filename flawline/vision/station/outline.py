@@ -5,21 +5,22 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from flawline.vision.station.circles import NoPartError, Oval
-from flawline.vision.station.robust import Array, middle, spread
+from flawline.vision.station.robust import Array, middle, running_median, spread
 
 _MOST_RAYS = 16_000
 _SMOOTHINGS = (0.8, 1.15, 1.6, 2.2, 3, 4.2, 6)  # in pixels
 _JITTER, _MOST_JITTER = 0.18, 0.5  # pixels by which noise may move the outline: the aim, and the limit
 _CLEAR = 11  # times the noise; noise then never halves the edge
 _ROUNDING = 0.3  # the noise of whole grey levels
+SHARP = 2.5  # pixels of blur that a lens in focus stays under
 
 
 class Outline(NamedTuple):
     points: Array  # one for each ray
     jitter: float  # the standard deviation that noise alone would give them
+    blur: float  # the edge's own softness, as the standard deviation of a Gaussian
 
 
 class _Edge(NamedTuple):
@@ -54,9 +55,14 @@ def trace_outline(grey: Array, guide: Oval) -> Outline:
             break
         # Smoothing quells noise, but also flattens a small chip.
         edge = min(edge, _edge(band, smoothing), key=lambda each: each.doubt * math.hypot(1, each.smoothing / 4))
+    steps = _ridge(edge)
+    blur = _blur(edge, steps)
+    if blur > SHARP and edge.smoothing < 0.6 * blur:  # a wide ridge has a flat top, on which any ripple is a peak
+        edge = _edge(band, min(0.6 * blur, _SMOOTHINGS[-1]))
+        steps = _ridge(edge)
     if edge.jitter > _MOST_JITTER or middle(edge.strength) < _CLEAR / 2 * edge.noise:
         raise NoPartError("the part's edge is too faint or too blurred to measure")
-    return Outline(rim + (_ridge(edge) - reach) * directions, edge.jitter)
+    return Outline(rim + (steps - reach) * directions, edge.jitter, blur)
 
 
 def _edge(band: Array, smoothing: float) -> _Edge:
@@ -68,10 +74,10 @@ def _edge(band: Array, smoothing: float) -> _Edge:
     # Rays this far apart share their light and their edges, but not their noise.
     scatter = (slopes[wrap::stride] - slopes[:-wrap:stride]) * math.sqrt(0.5)
     noise = max(spread(scatter), 0.2 * _ROUNDING / smoothing**2)
-    place = _outermost_peak(np.abs(usual), noise)
+    place = _outermost_peak(usual, noise)
     slopes *= np.sign(usual[place])
     near = slopes[:, max(place - 2, 0) : place + 3].T.copy()
-    strength, opposite = _along(near.max(axis=0)), _along(-near.min(axis=0))
+    strength, opposite = running_median(near.max(axis=0)), running_median(-near.min(axis=0))
     # A shadow or a highlight can turn the edge over for a stretch.
     turned = (strength < 0.25 * middle(strength)) & (opposite > 2 * strength)
     slopes[turned] *= -1
@@ -83,21 +89,40 @@ def _edge(band: Array, smoothing: float) -> _Edge:
     return _Edge(slopes, place, strength, noise, float(tilt / max(curvature, 1e-9)), smoothing)
 
 
-def _outermost_peak(profile: Array, noise: float) -> int:
+def _outermost_peak(slopes: Array, noise: float) -> int:
     """A chamfer or a ring just inside the rim may well be the stronger edge."""
+    profile = np.abs(slopes)
     inner = profile[1:-1]
     ground = middle(profile, 0.2)
     least = ground + max(0.15 * (inner.max() - ground), 0.7 * noise)
     peaks = np.flatnonzero((inner >= profile[:-2]) & (inner > profile[2:]) & (inner >= least))
-    return 1 + int(peaks[-1] if len(peaks) else inner.argmax())
+    if not len(peaks):
+        return 1 + int(inner.argmax())
+    last, strongest = 1 + int(peaks[-1]), 1 + int(inner.argmax())
+    return strongest if _is_shadow(slopes, last, strongest) else last
 
 
-def _along(values: Array) -> Array:
-    """The running median over a twelfth of the turn, which follows the light but not a chip."""
-    stride = max(1, len(values) // 180)
-    some = values[::stride]
-    medians = middle(sliding_window_view(np.concatenate((some[-7:], some, some[:7])), 15).T)
-    return medians.repeat(stride)[: len(values)]
+def _is_shadow(slopes: Array, place: int, rim: int) -> bool:
+    """A contact shadow is darkest at the rim, and fades outwards at once, far more softly than any edge of the part."""
+    if not slopes[rim] < 0 < slopes[place] or place - rim > 6:
+        return False
+    return _half_width(slopes[place:]) > 1.5 * _half_width(-slopes[rim::-1])
+
+
+def _half_width(flank: Array) -> float:
+    """The steps in which a ridge falls from its top to half of that; 0 if it never does."""
+    fine = np.interp(np.arange(0, len(flank), 0.1), np.arange(len(flank)), flank)
+    return 0.1 * float((fine < flank[0] / 2).argmax())
+
+
+def _blur(edge: _Edge, steps: Array) -> float:
+    """From the ridge's width at half its height. Rays are lined up first, so that the part's form adds nothing."""
+    stride, length = len(steps) // 64 + 1, edge.slopes.shape[1]
+    places = steps[::stride, None].round().astype(np.intp) + np.arange(length) - length // 2
+    profile = middle(np.take_along_axis(edge.slopes[::stride], places.clip(0, length - 1), axis=1))
+    # The steeper side counts: a shadow or a chamfer widens only one.
+    half_width = min(_half_width(profile[length // 2 :]), _half_width(profile[length // 2 :: -1]))
+    return math.sqrt(max(half_width**2 / math.log(4) - edge.smoothing**2, 0))
 
 
 def _ridge(edge: _Edge) -> Array:

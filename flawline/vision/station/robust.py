@@ -4,6 +4,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -13,6 +14,14 @@ def middle(values: Array, share: float = 0.5) -> Any:
     """A quantile along the first axis."""
     rank = int(len(values) * share)
     return np.partition(values, rank, axis=0)[rank]
+
+
+def running_median(values: Array) -> Array:
+    """Of values around a circle, over a twelfth of the turn: it follows the light and the form, but not a chip."""
+    stride = max(1, len(values) // 180)
+    some = values[::stride]
+    medians = middle(sliding_window_view(np.concatenate((some[-7:], some, some[:7])), 15).T)
+    return medians.repeat(stride)[: len(values)]
 
 
 def spread(misses: Array) -> float:

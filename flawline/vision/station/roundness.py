@@ -8,8 +8,8 @@ import numpy as np
 
 from flawline.vision.images import Pixels
 from flawline.vision.station.circles import CUT, NoPartError, Oval, find_part, fit_oval
-from flawline.vision.station.outline import Outline, reach_of, trace_outline
-from flawline.vision.station.robust import Array
+from flawline.vision.station.outline import SHARP, Outline, reach_of, trace_outline
+from flawline.vision.station.robust import Array, running_median
 from flawline.vision.station.verdict import Roundness
 
 LEAST_RADIUS = 15  # anything smaller is dirt
@@ -21,12 +21,12 @@ def measure_roundness(
     pixels: Pixels, max_deviation: float | None = None, max_std: float | None = None, origin: tuple[int, int] = (0, 0)
 ) -> Roundness:
     """Limits are in pixels, and follow the radius if left out. Raises NoPartError if there is no whole part."""
-    points, jitter = _outline(pixels)
+    outline = _outline(pixels)
+    points = outline.points
     circle = fit_oval(points, swelling=False)
     deviations = np.abs(points - circle.centre) - circle.radius
-    # A pixel's steps, or noise, must not reject a perfect part; 0.4 is the published limit at a radius of 160.
-    max_deviation = max_deviation or max(1.0, 0.0025 * circle.radius, 5.5 * jitter)
-    max_std = max_std or max(0.4, 0.001 * circle.radius, 2 * jitter)
+    usual_deviation, usual_std = _default_limits(outline, circle.radius, deviations)
+    max_deviation, max_std = max_deviation or usual_deviation, max_std or usual_std
     shift = complex(*origin) + 0.5 + 0.5j  # from pixel centres to pixel edges
     return Roundness(
         center=_pair(circle.centre + shift),
@@ -40,6 +40,17 @@ def measure_roundness(
     )
 
 
+def _default_limits(outline: Outline, radius: float, deviations: Array) -> tuple[float, float]:
+    # A pixel's steps, or noise, must not reject a perfect part; 0.4 is the published limit at a radius of 160.
+    deviation, std = max(1.0, 0.0025 * radius, 5.5 * outline.jitter), max(0.4, 0.001 * radius, 2 * outline.jitter)
+    # A soft edge belongs to a rounded or moulded rim, and shifts with the light. It may wander within its own width,
+    # but only smoothly: a chip or a flat stands out from its neighbourhood.
+    play = min(max(outline.blur - SHARP, 0) / 2, 1) * min(2 * outline.blur, 0.025 * radius)
+    if np.abs(deviations - running_median(deviations)).max() > max(deviation, 0.3 * play):
+        return deviation, std
+    return max(deviation, play), max(std, 0.4 * play)
+
+
 def _outline(pixels: Pixels) -> Outline:
     height, width = pixels.shape[:2]
     for factor in dict.fromkeys(max(1, round(math.sqrt(width * height) / side)) for side in _SEARCH_SIDES):
@@ -50,7 +61,7 @@ def _outline(pixels: Pixels) -> Outline:
         to_grey = _clearest_grey(small)
         found, shift = find_part(to_grey(small)), (factor - 1) / 2 * (1 + 1j)
         if isinstance(found, np.ndarray):
-            return Outline(found * factor + shift, 0)
+            return Outline(found * factor + shift, jitter=0, blur=0)
         if found and found.radius * factor >= LEAST_RADIUS:
             guide = Oval(found.centre * factor + shift, found.radius * factor, found.swell * factor)
             return _traced(pixels, to_grey, guide)

@@ -38,6 +38,23 @@ def test_otsu_finds_a_hairline_and_a_mark_that_fills_its_box():
     assert (bitmap.sum(), corner) == (pytest.approx(800, abs=4), (10, 20))
 
 
+@pytest.mark.parametrize("turns", range(4))
+def test_the_background_in_a_loose_box_is_no_part_of_a_crack_at_the_edge(turns):
+    scene = np.full((120, 120), 140, np.uint8)
+    scene[:30] = 20
+    crack = cv2.line(np.zeros_like(scene), (45, 32), (75, 88), 1, 3)
+    scene, crack = np.rot90(np.where(crack, 70, scene), turns), np.rot90(crack, turns).copy()
+    x, y, width, height = cv2.boundingRect(crack)
+    box = loosened(np.array((x, y, x + width, y + height)), 0.2)
+    assert otsu_region(shot(scene), box)[0].sum() == pytest.approx(crack.sum(), rel=0.15)
+
+
+def test_a_scratch_that_runs_past_its_box_is_no_background():
+    scene = np.full((100, 100), 140)
+    scene[48:52] = 60
+    assert otsu_region(shot(scene), (30, 46, 70, 54))[0].sum() == pytest.approx(160, rel=0.05)
+
+
 @pytest.mark.parametrize("contrast", [-60, 60])
 def test_the_fixed_and_adaptive_thresholds(contrast):
     pixels, area, box = marked((20, 10), 30, contrast)

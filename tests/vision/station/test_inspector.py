@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from flawline.errors import UserError
+from flawline.vision.generated import blurred_noise
 from flawline.vision.generated_rollers import ROLLER_KINDS, roller, roller_station
 from flawline.vision.model_folder import InputSpec, ModelCard
 from flawline.vision.pictures import encode
@@ -21,7 +22,7 @@ from tests.support.discs import disc, shot
 from tests.support.rollers import write_roller_detector
 
 MODEL, AREA = {"kind": "model"}, {"kind": "area"}
-STEEL = shot(np.full((200, 200), 150), noise=3)
+STEEL = shot(150 + 3 * blurred_noise(np.random.default_rng(1), 200, 0.6, 0.6))  # plain, with a fine texture
 CLASSES = ClassSpec("pit"), ClassSpec("scratch"), ClassSpec("logo", defect=False)
 PIT, OTHER_PIT = Shape.box("pit", (10, 10, 20, 20)), Shape.box("pit", (15, 10, 25, 20))
 SCRATCH, LOGO = Shape.box("scratch", (50, 50, 80, 90)), Shape.box("logo", (0, 0, 99, 99))
@@ -166,6 +167,9 @@ def test_what_could_never_reject_is_refused(steps, rule, task, cause):
         (np.full((200, 200), 30_000, np.uint16), "blank"),
         (shot(np.full((200, 200), 8), noise=4), "blank"),
         (shot(np.full((200, 200), 254), noise=3), "blank"),
+        (shot(np.full((200, 200), 120), noise=2), "blank"),
+        (shot(np.full((200, 200), 60), noise=25), "blank"),
+        (np.random.default_rng(0).integers(0, 65_536, (200, 200, 3), np.uint16), "blank"),
         (STEEL[:100], "roi"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

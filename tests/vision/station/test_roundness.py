@@ -45,6 +45,28 @@ def test_a_perfect_disc_passes_and_a_chip_or_a_burr_fails(scene, chip):
     assert not is_round(disc(**scene, chip=chip, width=14))
 
 
+@pytest.mark.parametrize(
+    ("flaw", "passes"),
+    [({}, True), ({"oval": 4}, True), ({"oval": 8}, False), ({"chip": 6, "width": 30}, False), ({"chip": -6}, False)],
+)
+def test_a_soft_rim_may_wander_a_little_but_only_smoothly(flaw, passes):
+    assert is_round(disc(400, frame=(900, 900), blur=5, **flaw)) == passes
+
+
+@pytest.mark.parametrize("blur", [0, 1.5, 3])
+@pytest.mark.parametrize("flaw", [{"chip": 2, "width": 14}, {"chip": 2, "width": 56}, {"oval": 1.5}])
+def test_noise_and_a_little_blur_excuse_no_chip_flat_or_oval(flaw, blur):
+    assert is_round(disc(200, blur=blur, noise=8))
+    assert not is_round(disc(200, blur=blur, noise=8, **flaw))
+
+
+@pytest.mark.parametrize("chip", [0, 2])
+def test_a_contact_shadow_is_not_the_outline(chip):
+    part = disc(150, part=255, ground=0, noise=0, chip=chip, width=14) / np.float32(255)
+    shadow = cv2.GaussianBlur(np.roll(part, (3, 3), (0, 1)), (0, 0), 3)
+    assert is_round(shot(200 * part + (1 - part) * (150 - 90 * shadow), blur=0.7)) == (not chip)
+
+
 def test_a_chip_is_measured_and_located():
     measured = measure_roundness(disc(100, centre=(125, 125), chip=4, at=0), origin=(10, 20))
     assert measured.deviation == pytest.approx(4, abs=0.3)
