@@ -1,4 +1,4 @@
-"""A real model folder that finds the defects of the drawn rollers, and needs no training."""
+"""Real model folders that find the defects of the drawn rollers, and need no training."""
 
 import numpy as np
 import onnx
@@ -31,14 +31,30 @@ rollers (float[1, 1, H, W] input) => (float[1, 2, 4] boxes, float[1, 2, 2] score
     scores = Mul(seen, own)
 }
 """
+_MAPS = """
+<ir_version: 8, opset_import: ["": 17]>
+rollers (float[1, 1, H, W] input) => (float[1, 2, h, w] maps) <float dark = {-1.4}, float bright = {1.3}> {
+    marks = Less(input, dark)
+    scratches = Greater(input, bright)
+    either = Concat<axis = 1>(marks, scratches)
+    hits = Cast<to = 1>(either)
+    maps = AveragePool<kernel_shape = [2, 2], strides = [2, 2]>(hits)
+}
+"""
 
 
 def write_roller_detector(folder):
+    return _write(folder, _NETWORK, task="detection")
+
+
+def write_roller_segmenter(folder):
+    return _write(folder, _MAPS, task="segmentation", maps=True)
+
+
+def _write(folder, network, **kind):
     folder.mkdir(parents=True, exist_ok=True)
     thresholds = {spec.name: 0.5 for spec in ROLLER_CLASSES}
-    ModelCard(task="detection", classes=ROLLER_CLASSES, input=InputSpec(channels=1), thresholds=thresholds).write(
-        folder
-    )
-    onnx.save(parser.parse_model(_NETWORK), folder / ONNX_FILE)
+    ModelCard(classes=ROLLER_CLASSES, input=InputSpec(channels=1), thresholds=thresholds, **kind).write(folder)
+    onnx.save(parser.parse_model(network), folder / ONNX_FILE)
     save_file({"unused": np.zeros(1, np.float32)}, folder / WEIGHTS_FILE)
     return folder

@@ -81,17 +81,16 @@ def _above_surface(grey: Array, around: Bitmap) -> tuple[Array, float]:
 
 
 def _without_background(relief: Array, box: tuple[slice, slice]) -> Array:
-    """Near the part's edge, a loose box takes in what lies beyond: a band along one side that runs on past both ends."""
+    """Near the part's edge, a loose box takes in what lies beyond: a band along one side that runs past both ends."""
     rows, columns = box
     return relief - np.maximum(_band(relief, columns)[:, None], _band(relief.T, rows))
 
 
 def _band(relief: Array, inside: slice) -> Array:
     """For each row, the relief that it has both left and right of the box, as do all rows up to the top or bottom."""
-    left, right = relief[:, : inside.start][:, :2], relief[:, inside.stop :][:, -2:]
-    if not (left.size and right.size):
+    if inside.stop - inside.start == relief.shape[1]:  # the box spans the image
         return np.zeros(len(relief), np.float32)
-    through = np.minimum(left.mean(axis=1), right.mean(axis=1))
+    through = np.minimum(relief[:, :2].mean(axis=1), relief[:, -2:].mean(axis=1))
     bridged = cv2.dilate(through[:, None], np.ones((5, 1), np.uint8)).ravel()
     reached = np.maximum(np.minimum.accumulate(bridged), np.minimum.accumulate(bridged[::-1])[::-1])
     return np.minimum(through, reached).clip(0)

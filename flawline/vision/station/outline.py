@@ -14,7 +14,7 @@ _SMOOTHINGS = (0.8, 1.15, 1.6, 2.2, 3, 4.2, 6)  # in pixels
 _JITTER, _MOST_JITTER = 0.18, 0.5  # pixels by which noise may move the outline: the aim, and the limit
 _CLEAR = 11  # times the noise; noise then never halves the edge
 _ROUNDING = 0.3  # the noise of whole grey levels
-SHARP = 2.5  # pixels of blur that a lens in focus stays under
+SHARP, _WIDE = 2.5, 3.5  # pixels of blur: a lens in focus stays under the first
 
 
 class Outline(NamedTuple):
@@ -57,7 +57,8 @@ def trace_outline(grey: Array, guide: Oval) -> Outline:
         edge = min(edge, _edge(band, smoothing), key=lambda each: each.doubt * math.hypot(1, each.smoothing / 4))
     steps = _ridge(edge)
     blur = _blur(edge, steps)
-    if blur > SHARP and edge.smoothing < 0.6 * blur:  # a wide ridge has a flat top, on which any ripple is a peak
+    # A wide ridge has a flat top, on which any ripple is a peak.
+    if blur > _WIDE and edge.smoothing < 0.6 * blur:
         edge = _edge(band, min(0.6 * blur, _SMOOTHINGS[-1]))
         steps = _ridge(edge)
     if edge.jitter > _MOST_JITTER or middle(edge.strength) < _CLEAR / 2 * edge.noise:
@@ -74,7 +75,9 @@ def _edge(band: Array, smoothing: float) -> _Edge:
     # Rays this far apart share their light and their edges, but not their noise.
     scatter = (slopes[wrap::stride] - slopes[:-wrap:stride]) * math.sqrt(0.5)
     noise = max(spread(scatter), 0.2 * _ROUNDING / smoothing**2)
-    place = _outermost_peak(usual, noise)
+    place, rim = _outermost_peak(np.abs(usual), noise), 1 + int(usual[1:-1].argmin())
+    if 0 < usual[place] < -usual[rim] and 0 < place - rim <= 6 and _is_shadow(slopes[::stride], place, rim):
+        place = rim
     slopes *= np.sign(usual[place])
     near = slopes[:, max(place - 2, 0) : place + 3].T.copy()
     strength, opposite = running_median(near.max(axis=0)), running_median(-near.min(axis=0))
@@ -89,40 +92,38 @@ def _edge(band: Array, smoothing: float) -> _Edge:
     return _Edge(slopes, place, strength, noise, float(tilt / max(curvature, 1e-9)), smoothing)
 
 
-def _outermost_peak(slopes: Array, noise: float) -> int:
+def _outermost_peak(profile: Array, noise: float) -> int:
     """A chamfer or a ring just inside the rim may well be the stronger edge."""
-    profile = np.abs(slopes)
     inner = profile[1:-1]
     ground = middle(profile, 0.2)
     least = ground + max(0.15 * (inner.max() - ground), 0.7 * noise)
     peaks = np.flatnonzero((inner >= profile[:-2]) & (inner > profile[2:]) & (inner >= least))
-    if not len(peaks):
-        return 1 + int(inner.argmax())
-    last, strongest = 1 + int(peaks[-1]), 1 + int(inner.argmax())
-    return strongest if _is_shadow(slopes, last, strongest) else last
+    return 1 + int(peaks[-1] if len(peaks) else inner.argmax())
 
 
 def _is_shadow(slopes: Array, place: int, rim: int) -> bool:
     """A contact shadow is darkest at the rim, and fades outwards at once, far more softly than any edge of the part."""
-    if not slopes[rim] < 0 < slopes[place] or place - rim > 6:
-        return False
-    return _half_width(slopes[place:]) > 1.5 * _half_width(-slopes[rim::-1])
-
-
-def _half_width(flank: Array) -> float:
-    """The steps in which a ridge falls from its top to half of that; 0 if it never does."""
-    fine = np.interp(np.arange(0, len(flank), 0.1), np.arange(len(flank)), flank)
-    return 0.1 * float((fine < flank[0] / 2).argmax())
+    start = max(rim - 3, 0)
+    inward, _ = _half_widths(-slopes, start + slopes[:, start : rim + 4].argmin(axis=1))
+    _, outward = _half_widths(slopes, rim + slopes[:, rim : place + 4].argmax(axis=1))
+    return outward > 1.5 * inward > 0
 
 
 def _blur(edge: _Edge, steps: Array) -> float:
-    """From the ridge's width at half its height. Rays are lined up first, so that the part's form adds nothing."""
-    stride, length = len(steps) // 64 + 1, edge.slopes.shape[1]
-    places = steps[::stride, None].round().astype(np.intp) + np.arange(length) - length // 2
-    profile = middle(np.take_along_axis(edge.slopes[::stride], places.clip(0, length - 1), axis=1))
-    # The steeper side counts: a shadow or a chamfer widens only one.
-    half_width = min(_half_width(profile[length // 2 :]), _half_width(profile[length // 2 :: -1]))
+    """Of the steeper side, since a shadow or a chamfer widens only one."""
+    stride = len(steps) // 64 + 1
+    half_width = min(_half_widths(edge.slopes[::stride], steps[::stride].round().astype(np.intp)))
     return math.sqrt(max(half_width**2 / math.log(4) - edge.smoothing**2, 0))
+
+
+def _half_widths(slopes: Array, tops: Array) -> tuple[float, float]:
+    """The steps in which a ridge halves, inwards and outwards. Rays are lined up first, so that form adds nothing."""
+    length = slopes.shape[1]
+    places = tops[:, None] + np.arange(length) - length // 2
+    profile = middle(np.take_along_axis(slopes, places.clip(0, length - 1), axis=1))
+    low = np.interp(np.arange(0, length, 0.1), np.arange(length), profile) < profile[length // 2] / 2
+    top = length // 2 * 10
+    return 0.1 * float(low[top::-1].argmax()), 0.1 * float(low[top:].argmax())
 
 
 def _ridge(edge: _Edge) -> Array:

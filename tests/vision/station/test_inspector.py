@@ -19,7 +19,7 @@ from flawline.vision.station.overlay import draw_overlay
 from flawline.vision.station.parts import judge_part
 from flawline.vision.station.verdict import MAX_FINDINGS
 from tests.support.discs import disc, shot
-from tests.support.rollers import write_roller_detector
+from tests.support.rollers import write_roller_detector, write_roller_segmenter
 
 MODEL, AREA = {"kind": "model"}, {"kind": "area"}
 STEEL = shot(150 + 3 * blurred_noise(np.random.default_rng(1), 200, 0.6, 0.6))  # plain, with a fine texture
@@ -118,6 +118,22 @@ def test_the_whole_shape_counts_where_a_threshold_finds_nothing_and_a_mask_count
     segmenter = Answering(Labels((Shape.mask("pit", (0, 0, 4, 3), (0, 5, 6, 1)),)), "segmentation")
     (finding,) = inspector([MODEL, AREA | {"method": "mask"}], [], segmenter).inspect_view("v", STEEL).findings
     assert (finding.area_px, finding.length_px) == (6, 5)
+
+
+@pytest.mark.parametrize("area", [[], [AREA | {"method": "mask"}], [AREA]])
+def test_rules_measure_a_real_segmenters_masks(area, tmp_path):
+    pixels = STEEL.copy()
+    pixels[80:100, 70:80] = pixels[140:150, 120:130] = 15
+    limits = {"largest-area": 1.5, "total-area": 2.5, "length": 2}
+    rules = [{"kind": kind, "limit": limit, "unit": "mm"} for kind, limit in limits.items()]
+    segmenter = Predictor(write_roller_segmenter(tmp_path), threads=1)
+    result = inspector([{"kind": "roi", "x": 20}, MODEL, *area], rules, segmenter).inspect_view("v", pixels)
+    assert codes(result) == list(limits)
+    assert [reason.value for reason in result.reasons] == pytest.approx([2, 3, 2.24], rel=0.05)
+    assert sorted(each.shape["bbox"] for each in result.findings) == [[70, 80, 80, 100], [120, 140, 130, 150]]
+    picture = draw_overlay(pixels, result)
+    red = np.argwhere(picture[..., 0].astype(int) - picture[..., 1] > 60)
+    assert [*red.min(axis=0), *red.max(axis=0)] == pytest.approx([80, 70, 150, 130], abs=2)
 
 
 @pytest.mark.parametrize(

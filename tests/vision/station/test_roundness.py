@@ -110,6 +110,7 @@ def test_marks_dust_and_the_belt_are_not_the_outline():
         polygon(4, bore=40),
         polygon(12, bore=40),
         disc(oval=1.5),
+        disc(153.5, oval=2, part=47, ground=180, noise=9, rings=[(148.5, 250)]),
         disc(oval=18, rings=[(30, 50)]),
         disc(part=75, chip=3, rings=[(55, 255)]),
         cv2.circle(np.uint8(50 + 15 * (polygon(4) > 120)), (120, 120), 35, 255, -1),
