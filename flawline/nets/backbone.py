@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from flawline.errors import UserError
 from flawline.nets.weights import WeightsError, describe, find_weights, full_name, loading_strictly
 from flawline.recipes import Task
-from flawline.recipes.settings import LIGHT_BACKBONE
+from flawline.recipes.settings import LIGHT_BACKBONE, STRONG_BACKBONE
 from flawline.vision.model_folder import WEIGHTS_FILE, ModelError, check_folder
 from flawline.vision.shapes import Size
 
@@ -94,8 +94,9 @@ class Backbone(nn.Module):
 
 
 def load_backbone(task: Task, channels: int, default: str = LIGHT_BACKBONE) -> Backbone:
-    stand_in = task.settings.stand_in
     wanted = task.settings.backbone and full_name(task.settings.backbone)
+    # An installation without internet access may hold only the light one.
+    stand_in = task.settings.stand_in or (LIGHT_BACKBONE if not wanted and default == STRONG_BACKBONE else None)
     if task.start_from:
         earlier = check_folder(task.start_from).backbone
         if not earlier:

@@ -3,6 +3,7 @@
 import json
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -41,9 +42,10 @@ def changing_weights(network: nn.Module) -> Weights:
 
 
 def save_checkpoint(
-    path: Path, position: Position, network: nn.Module, optimiser: torch.optim.Optimizer, best: Weights
+    path: Path, position: Position, network: nn.Module, optimiser: torch.optim.Optimizer, kept: Mapping[str, Weights]
 ) -> None:
-    groups = {"network": changing_weights(network), "best": best, "random": {"cpu": torch.get_rng_state()}}
+    """`kept` names further sets of weights."""
+    groups = {"network": changing_weights(network), **kept, "random": {"cpu": torch.get_rng_state()}}
     groups |= {str(index): state for index, state in optimiser.state_dict()["state"].items()}
     tensors = {f"{group}/{name}": value for group, values in groups.items() for name, value in values.items()}
     partial = path.with_suffix(".partial")
@@ -51,8 +53,10 @@ def save_checkpoint(
     partial.replace(path)
 
 
-def load_checkpoint(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> tuple[Position, Weights]:
-    """Restore the network and the optimiser; give the position and the best weights so far."""
+def load_checkpoint(
+    path: Path, network: nn.Module, optimiser: torch.optim.Optimizer
+) -> tuple[Position, Mapping[str, Weights]]:
+    """Restore the network and the optimiser; give the position and the sets of weights."""
     groups: dict[str, Weights] = defaultdict(dict)
     with safe_open(path, "pt") as file:
         position = Position(**json.loads(file.metadata()["position"]))
@@ -68,7 +72,7 @@ def load_checkpoint(path: Path, network: nn.Module, optimiser: torch.optim.Optim
     # Fused optimisers walk a parameter and its moments as flat memory, so their layouts must agree.
     for parameter, values in optimiser.state.items():
         values.update({name: torch.empty_like(parameter).copy_(value) for name, value in values.items() if value.ndim})
-    return position, groups["best"]
+    return position, groups
 
 
 def _shapes(weights: Weights) -> dict[str, torch.Size]:

@@ -26,5 +26,5 @@ def fit(task: Task[DetectorSettings]) -> None:
 def _set_up(task: Task[DetectorSettings], hardware: Hardware) -> Setup:
     plan = plan_for(task.train, task.settings, hardware.gpu)
     spec = survey(task, scale=plan.scale, overview=plan.overview)
-    network = FastDetector(load_backbone(task, spec.channels), plan.strides, len(task.classes))
+    network = FastDetector(load_backbone(task, spec.channels, plan.means.backbone), plan.strides, len(task.classes))
     return Setup(network, spec, plan, quick=True)

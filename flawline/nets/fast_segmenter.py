@@ -36,7 +36,7 @@ def fit(task: Task[SegmenterSettings]) -> None:
     hardware = Hardware.choose(task.settings.precision)
     plan = mask_plan_for(task.train, task.settings, hardware.gpu)
     spec = survey(task, scale=plan.scale)
-    network = Segmenter(load_backbone(task, spec.channels), len(task.classes))
+    network = Segmenter(load_backbone(task, spec.channels, plan.means.backbone), len(task.classes))
     inherit(network, task)
     outcome = train(_Lesson(task, network, spec, plan), task, hardware)
     export(network, task, "segmentation", spec, outcome, network.backbone.name, maps=True)

@@ -19,6 +19,7 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from flawline.errors import UserError
+from flawline.nets.averaging import Average
 from flawline.nets.checkpoint import Position, Weights, changing_weights, copy_of, load_checkpoint, save_checkpoint
 from flawline.nets.curves import Plot, plotting
 from flawline.nets.hardware import Hardware, watching_memory
@@ -95,6 +96,7 @@ class _Training:
         self.checkpoint = task.work / CHECKPOINT_FILE
         self.at = Position()
         self.best: Weights = {}
+        self.average = Average(self.network, enabled=self.method == "muon")  # whose steps never shrink by themselves
 
     @property
     def epoch(self) -> float:
@@ -132,6 +134,7 @@ class _Training:
             losses.append(self._step(next(batches), rate, first=at.step == first_step))
             at.step, at.seconds = at.step + 1, time.monotonic() - started
             self._check_loss(losses[-1])
+            self.average.update(at.step)
             self.monitor.progress(self.spent, f"Epoch {math.ceil(self.epoch)}, loss {losses[-1]:.3f}")
             if self.spent >= min(1, plotted + 1 / _LOSS_POINTS):
                 plot(at.step, self.epoch, at.seconds, {"loss": fmean(losses), "rate": rate})
@@ -140,7 +143,8 @@ class _Training:
                 self._validate(plot)
             if at.seconds - saved >= CHECKPOINT_SECONDS * pause:
                 saving = time.monotonic()
-                save_checkpoint(self.checkpoint, at, self.network, self.optimiser, self.best)
+                kept = {"best": self.best, "average": self.average.weights}
+                save_checkpoint(self.checkpoint, at, self.network, self.optimiser, kept)
                 self.monitor.checkpoint(self.checkpoint)
                 saved, pause = at.seconds, max(1, time.monotonic() - saving)
         if self.spent < 1:
@@ -203,8 +207,8 @@ class _Training:
     def _validate(self, plot: Plot) -> None:
         at, started = self.at, time.monotonic()
         self.network.eval()
-        with torch.no_grad():
-            result = self.lesson.validate()
+        with torch.no_grad(), self.average.in_place():
+            result, weights = self.lesson.validate(), copy_of(changing_weights(self.network))
         self.network.train()
         if not math.isfinite(result.score):
             self._check_loss(math.nan)
@@ -212,8 +216,7 @@ class _Training:
         at.best_score = max(at.best_score, result.score)
         # Of scores that val cannot tell apart, the one that has learnt longer is the safer.
         if result.score >= at.best_score - _LUCK / math.sqrt(len(self.task.val)):
-            at.best_step, at.best_thresholds = at.step, result.thresholds
-            self.best = copy_of(changing_weights(self.network))
+            at.best_step, at.best_thresholds, self.best = at.step, result.thresholds, weights
         at.validated_step, at.validated_spent = at.step, self.spent
         at.validating_seconds += time.monotonic() - started
         plot(at.step, self.epoch, at.seconds, result.values)
@@ -224,10 +227,12 @@ class _Training:
         if not self.checkpoint.exists():
             return
         try:
-            self.at, self.best = load_checkpoint(self.checkpoint, self.network, self.optimiser)
+            self.at, kept = load_checkpoint(self.checkpoint, self.network, self.optimiser)
         except (SafetensorError, ValueError) as error:
             self.monitor.warn(f"The checkpoint cannot be used ({error}), so training starts again.")
         else:
+            self.best = kept["best"]
+            self.average.load(kept["average"])
             self.monitor.log(f"Resuming from step {self.at.step}")
 
 

@@ -80,10 +80,10 @@ def cost_of(train: Sequence[Sample], settings: Settings, gpu: bool, backbone: st
     if not isinstance(settings, DetectorSettings):
         return Cost(0, _TEXTURE, _TEXTURE)
     if isinstance(settings, SegmenterSettings):
-        return _segmenter_cost(train, settings, gpu, backbone or settings.backbone or LIGHT_BACKBONE)
+        return _segmenter_cost(train, settings, gpu, backbone or settings.backbone)
     layout = layout_for(train, settings, gpu) if isinstance(settings, AnchorSettings) else None
     plan = layout.plan if layout else plan_for(train, settings, gpu)
-    backbone = backbone or settings.backbone or (layout.backbone if layout else LIGHT_BACKBONE)
+    backbone = backbone or settings.backbone or (layout.backbone if layout else plan.means.backbone)
     strides, width, convolutions = plan.strides, 48, 2
     if layout:
         strides, width, convolutions = layout.strides, layout.width, layout.method.convolutions[layout.published]
@@ -94,8 +94,9 @@ def cost_of(train: Sequence[Sample], settings: Settings, gpu: bool, backbone: st
     return Cost(learning, per_pixel * math.prod(size) * plan.scale**2 + regions, 0, batch, backbone, layout)
 
 
-def _segmenter_cost(train: Sequence[Sample], settings: SegmenterSettings, gpu: bool, backbone: str) -> Cost:
+def _segmenter_cost(train: Sequence[Sample], settings: SegmenterSettings, gpu: bool, backbone: str | None) -> Cost:
     plan = mask_plan_for(train, settings, gpu)
+    backbone = backbone or plan.means.backbone
     per_pixel = _per_pixel(backbone) + sum(9 * (width / stride) ** 2 for stride, width in DECODER_WIDTHS.items()) / 1e9
     predicting = per_pixel * math.prod(typical_size(train, settings)) * plan.scale**2
     learning = _PASSES_TO_LEARN * per_pixel * math.prod(plan.crop)

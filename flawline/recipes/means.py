@@ -4,18 +4,20 @@ from dataclasses import dataclass
 
 import psutil
 
-from flawline.recipes.settings import DEFAULT_MINUTES, DetectorSettings
+from flawline.recipes.settings import DEFAULT_MINUTES, LIGHT_BACKBONE, STRONG_BACKBONE, DetectorSettings
 
 ORDINARY_CROP = 192  # the side that suits a few minutes on a CPU
 _CROPS_A_SECOND = 130  # ordinary ones on one recent core, with the light backbone
 _ENOUGH_CROPS = 150_000  # beyond these, finer crops pay better than more of them
 _MOST_DETAIL, _LEAST_GPU_DETAIL = 2.0, 1.5
+_STRONG_FROM = 50  # times enough crops: by then the light backbone has the most detail, and time to spare
 
 
 @dataclass(frozen=True)
 class Means:
     gpu: bool = False
     detail: float = 1.0  # by which a crop's side and the scale may grow
+    backbone: str = LIGHT_BACKBONE  # of a fast recipe
 
 
 def effective_cores() -> float:
@@ -25,8 +27,7 @@ def effective_cores() -> float:
 
 def means_for(settings: DetectorSettings, gpu: bool) -> Means:
     """A budget beyond what ordinary crops can use goes half to more of them and half to finer ones."""
-    if settings.detail:
-        return Means(gpu, settings.detail)
     minutes = 0 if settings.steps or settings.epochs else settings.minutes or DEFAULT_MINUTES
     plenty = 60 * minutes * _CROPS_A_SECOND * effective_cores() / _ENOUGH_CROPS
-    return Means(gpu, round(min(max(plenty**0.25, _LEAST_GPU_DETAIL if gpu else 1), _MOST_DETAIL), 1))
+    detail = round(min(max(plenty**0.25, _LEAST_GPU_DETAIL if gpu else 1), _MOST_DETAIL), 1)
+    return Means(gpu, settings.detail or detail, STRONG_BACKBONE if gpu or plenty >= _STRONG_FROM else LIGHT_BACKBONE)

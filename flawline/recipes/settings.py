@@ -11,6 +11,7 @@ from flawline.vision.preprocessing.steps import Preprocessing
 DEFAULT_MINUTES = 2.5
 FROZEN_EPOCHS = 50  # with no budget given: on cached features they take seconds
 LIGHT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
+STRONG_BACKBONE = "efficientnet_b0.ra_in1k"
 
 
 def setting(default: Any, title: str, description: str, *, advanced: bool = True, **limits: Any) -> Any:
@@ -92,7 +93,7 @@ class DetectorSettings(GradientSettings):
     backbone: str | None = backbone_setting(
         None,
         "Backbone",
-        "A pretrained timm network with feature maps. Auto is MobileNetV4 small.",
+        "A pretrained timm network with feature maps. Auto is MobileNetV4 small, or EfficientNet-B0 on a GPU.",
         LIGHT_BACKBONE,
         "mobilenetv3_large_100.ra_in1k",
         "efficientnet_b0.ra_in1k",

@@ -24,6 +24,8 @@ from flawline.training.models import RegisteredModel, Run
 from flawline.training.registry import register_model
 from flawline.vision.model_folder import read_card
 
+_SHAPING = ("backbone", "heads", "image_size", "detail")
+
 
 class _Monitor:
     """Keeps what a recipe reports."""
@@ -85,9 +87,11 @@ def _train(job: RunningJob, run: Run) -> RegisteredModel:
     job.log(f"{recipe.title} on version {run.version.number}: {len(train):,} train and {len(val):,} val images")
     start = _renamed(run.start_from, classes, job.scratch / "start") if run.start_from else None
     monitor, fit = _Monitor(job, run, work), recipe.load_fit()
+    # Another worker would choose by its own hardware, and the checkpoint would not fit.
+    kept = {key: value for key, value in run.chosen.items() if key in _SHAPING and (work / CHECKPOINT_FILE).exists()}
     began = time.monotonic()
     try:
-        fit(Task(classes.specs, train, val, recipe.parse(run.settings), out, work, monitor, start))
+        fit(Task(classes.specs, train, val, recipe.parse(run.settings | kept), out, work, monitor, start))
     finally:
         monitor.save_events()
     # The curves' clock runs on through all attempts.

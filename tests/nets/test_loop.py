@@ -106,6 +106,24 @@ def test_scarce_memory_names_the_batch(tmp_path, monkeypatch, free):
         Run(tmp_path).fit("fast-detector", steps=1, **SMALL)
 
 
+def test_an_automatic_batch_shrinks_until_it_fits(tmp_path, monkeypatch):
+    loss = Line.loss
+
+    def cramped(lesson, inputs):
+        if len(inputs) > 2:
+            raise torch.OutOfMemoryError
+        return loss(lesson, inputs)
+
+    monkeypatch.setattr(Line, "loss", cramped)
+    _, run, outcome = fit_line(tmp_path, epochs=5)
+    assert (run.chosen["batch"], outcome.facts["steps"]) == (2, 20)
+
+
+def test_a_lead_that_val_cannot_tell_from_luck_does_not_keep_early_weights(tmp_path):
+    _, _, outcome = fit_line(tmp_path, lambda lesson: 0.9 - len(lesson.slopes) / 1000, epochs=20)
+    assert outcome.facts["best_step"] == outcome.facts["steps"]
+
+
 def test_a_refused_allocation_is_explained_too():
     with pytest.raises(UserError, match="out of memory"), hardware.fitting():
         torch.empty(2**60, dtype=torch.uint8)

@@ -5,7 +5,7 @@ from flawline.nets.data import balanced_pool
 from flawline.recipes import means
 from flawline.recipes.means import Means, means_for
 from flawline.recipes.plan import make_plan
-from flawline.recipes.settings import DetectorSettings
+from flawline.recipes.settings import LIGHT_BACKBONE, STRONG_BACKBONE, DetectorSettings
 
 
 def plan(image, *defects, **options):
@@ -43,6 +43,10 @@ def test_a_longer_budget_or_a_gpu_buys_finer_crops(monkeypatch):
     assert details == [1, 1, 1.6, 2]
     assert means_for(DetectorSettings(), True).detail == 1.5
     assert means_for(DetectorSettings(minutes=600, detail=1.2), True).detail == 1.2
+    backbones = [
+        means_for(DetectorSettings(minutes=minutes), gpu).backbone for minutes, gpu in ((60, False), (1, True))
+    ]
+    assert backbones == [LIGHT_BACKBONE, STRONG_BACKBONE]
     assert plan((200, 200), (90, 120), detail=1.5).image_size == 288
 
 
