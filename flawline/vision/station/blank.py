@@ -10,7 +10,7 @@ _BLOCK = 8  # pixels a side
 
 
 def is_blank(pixels: Pixels, white: int) -> bool:
-    """One flat colour, nothing but noise, or nearly black or white all over."""
+    """One flat colour, nothing but dark or heavy noise, or nearly black or white all over."""
     columns, rows = (side // _BLOCK for side in size_of(pixels))
     if not (columns and rows):
         return True
@@ -22,6 +22,8 @@ def is_blank(pixels: Pixels, white: int) -> bool:
     grain = cv2.meanStdDev(pixels)[1].max()
     if span > 1 + 12 * grain / _BLOCK:  # noise keeps each block within six standard deviations
         return False
+    if 0.7 <= grain < 0.08 * white and 0.15 * white < blocks.mean() < 0.95 * white:
+        return False  # just what a flawless film or a backlit pane looks like
     # A sensor's pixels vary each on its own, so a block averages them out. Texture comes through a lens and does not.
     means = cv2.resize(pixels.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
     return bool(grain < 0.7 or cv2.meanStdDev(means)[1].max() < 1.2 * grain / _BLOCK)

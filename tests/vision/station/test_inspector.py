@@ -12,6 +12,7 @@ from flawline.vision.pictures import encode
 from flawline.vision.predictor import Predictor
 from flawline.vision.samples import ClassSpec, Labels, Tag
 from flawline.vision.shapes import Shape
+from flawline.vision.station.blank import is_blank
 from flawline.vision.station.definition import StationDefinition
 from flawline.vision.station.inspector import Inspector
 from flawline.vision.station.models import LoadedModel
@@ -183,7 +184,7 @@ def test_what_could_never_reject_is_refused(steps, rule, task, cause):
         (np.full((200, 200), 30_000, np.uint16), "blank"),
         (shot(np.full((200, 200), 8), noise=4), "blank"),
         (shot(np.full((200, 200), 254), noise=3), "blank"),
-        (shot(np.full((200, 200), 120), noise=2), "blank"),
+        (shot(np.full((200, 200), 25), noise=2), "blank"),
         (shot(np.full((200, 200), 60), noise=25), "blank"),
         (np.random.default_rng(0).integers(0, 65_536, (200, 200, 3), np.uint16), "blank"),
         (STEEL[:100], "roi"),
@@ -215,3 +216,7 @@ def test_roundness_limits_in_mm(limits, broken):
     station = inspector([{"kind": "roundness", "unit": "mm", **limits}])
     assert codes(station.inspect_view("v", disc(80, chip=3, width=10))) == broken
     assert codes(station.inspect_view("v", STEEL)) == ["no-part"]
+
+
+def test_a_lit_and_flawless_surface_is_not_blank():
+    assert not is_blank(shot(np.full((200, 200), 180), noise=2), 255)
