@@ -13,6 +13,8 @@ def print_figures(model: RegisteredModel) -> None:
     if not (figures := model_figures([model]).get(model.pk)):
         return out.print(f"{model.label} has not been evaluated.")
     out.print(f"{model.label} on {figures.images:,} {figures.split} images of version {figures.version}\n")
+    if figures.merged_since:
+        out.print("Classes have been merged since. They have no figure yet, and the mean is from before.\n")
     classes = [row for row in ClassMap.of(model.project).current if row.pk in figures.classes]
     rows = {row.pk: _row(row.name, figures.classes[row.pk]) for row in classes} | {0: _row("Mean", figures.mean)}
     if not (boxes := figures.box_ap.get("box_ap50")):
