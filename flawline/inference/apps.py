@@ -14,8 +14,8 @@ def _prune(**kwargs: Any) -> None:
         import_string("flawline.inference.watch.retention.prune_all")()
 
 
-def _thin_out(project: Any, **kwargs: Any) -> None:
-    import_string("flawline.inference.watch.retention.thin_out")(project.stations.all())
+def _end_stations(project: Any, **kwargs: Any) -> None:
+    import_string("flawline.inference.stations.end_stations")(project)
 
 
 class InferenceConfig(AppConfig):
@@ -23,4 +23,4 @@ class InferenceConfig(AppConfig):
 
     def ready(self) -> None:
         swept.connect(_prune)
-        project_ending.connect(_thin_out)
+        project_ending.connect(_end_stations)

@@ -16,6 +16,7 @@ from flawline.inference.line.settings import LineSettings
 from flawline.inference.lookup import NoProductionModel, class_lists, station_model, station_models
 from flawline.inference.models import Station, StationRevision
 from flawline.inference.models.stations import MAX_NAME
+from flawline.inference.watch.live import check_stopped
 from flawline.inference.watch.retention import thin_out
 from flawline.platform.models import Job, Project, User
 from flawline.platform.projects import lock_project
@@ -70,9 +71,17 @@ def delete_station(station: Station, *, confirmation: str) -> None:
         station.delete()
 
 
+def end_stations(project: Project) -> None:
+    """Before their project is deleted."""
+    for station in project.stations.all():
+        check_stopped(station)
+    thin_out(project.stations.all())
+
+
 def _check_deletable(station: Station, confirmation: str) -> None:
     if confirmation != station.name:
         raise UserError("To delete a station and its verdicts for good, give its exact name.")
+    check_stopped(station)
     if hosts := _hosts_of(station):
         raise UserError(f"This station is a product of “{hosts[0].name}”. An administrator must remove it there first.")
     if _scorings(station).filter(state__in=Job.UNFINISHED).exists():

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from flawline.inference.api.verdicts import WatchEndpoint
+from flawline.inference.api.stations import StationEndpoint
 from flawline.inference.models import Shelf
 from flawline.inference.watch import retention
 from flawline.inference.watch.retention import RetentionLimits
@@ -44,7 +44,7 @@ def _kept(shelf: Shelf) -> KeptParts:
     )
 
 
-class Retention(WatchEndpoint):
+class Retention(StationEndpoint):
     needs = {"GET": Action.VIEW_RESULTS, "PUT": Action.MANAGE_STATIONS}
 
     @extend_schema(summary="What a station keeps of its parts", responses=StationRetention)

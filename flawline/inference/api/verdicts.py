@@ -16,7 +16,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from flawline.annotations.api.images import PAGE_PARAMETERS
-from flawline.inference.models import PartRecord, Station, StationRevision
+from flawline.inference.api.stations import StationEndpoint
+from flawline.inference.models import PartRecord, StationRevision
 from flawline.inference.watch import log
 from flawline.inference.watch.disputes import MAX_NOTE, Dispute, dispute_part
 from flawline.inference.watch.packs import kept_views, read_picture
@@ -86,16 +87,11 @@ def in_full(record: PartRecord) -> PartInFull:
     )
 
 
-class WatchEndpoint(ProjectEndpoint[Station]):
-    targets = Station.objects.select_related("project")
-    needs = {"GET": Action.VIEW_RESULTS}
-
-
 class LogPages(Pages):
     ordering: Any = log.NEWEST_FIRST
 
 
-class Parts(WatchEndpoint):
+class Parts(StationEndpoint):
     @extend_schema(
         summary="The parts that a station judged, newest first",
         parameters=[log.PartFilterSerializer, *PAGE_PARAMETERS],
@@ -107,7 +103,7 @@ class Parts(WatchEndpoint):
         return pages.get_paginated_response(list(map(logged, pages.paginate_queryset(parts, request) or [])))
 
 
-class PartsAsCsv(WatchEndpoint):
+class PartsAsCsv(StationEndpoint):
     needs = {"GET": Action.EXPORT}
 
     @extend_schema(

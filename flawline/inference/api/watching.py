@@ -12,7 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from flawline.annotations.api.work import PeriodSerializer, ZoneSerializer
-from flawline.inference.api.verdicts import LoggedPart, PartInFull, WatchEndpoint, in_full, logged
+from flawline.inference.api.stations import StationEndpoint
+from flawline.inference.api.verdicts import LoggedPart, PartInFull, in_full, logged
 from flawline.inference.models import Station
 from flawline.inference.models.verdicts import MAX_ID
 from flawline.inference.watch.live import LAG, Heard, last_heard, request_product
@@ -108,7 +109,7 @@ class Watched(ProjectEndpoint[Project]):
         return Response(StationGlances(stations=[_glance(each, last_heard(each.pk), zone) for each in stations]))
 
 
-class Live(WatchEndpoint):
+class Live(StationEndpoint):
     @extend_schema(summary="What a station is doing now", parameters=[ZoneSerializer], responses=StationNow)
     def get(self, request: Request, id: int) -> Response:
         return Response(_now(self.target, **self.query(ZoneSerializer)), headers={"Cache-Control": "no-store"})
@@ -118,7 +119,7 @@ class ProductChoiceSerializer(serializers.Serializer):
     product = serializers.CharField(max_length=MAX_ID)
 
 
-class Product(WatchEndpoint):
+class Product(StationEndpoint):
     needs = {"POST": Action.OPERATE}
 
     @extend_schema(
@@ -133,7 +134,7 @@ class YieldQuerySerializer(PeriodSerializer):
     lot = serializers.CharField(required=False, max_length=MAX_ID, trim_whitespace=False)
 
 
-class Yield(WatchEndpoint):
+class Yield(StationEndpoint):
     @extend_schema(
         summary="Yield over time and by lot, and parts by defect",
         parameters=[YieldQuerySerializer],

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
@@ -17,7 +17,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from flawline.annotations.batches import giving_way
 from flawline.inference.models import PartDefect, PartRecord, PicturePack, Shelf, Station
 from flawline.inference.models.verdicts import StationGone, lock_station
-from flawline.inference.watch.live import check_stopped
 from flawline.platform.storage import FolderStorage
 from flawline.vision.station.verdict import Outcome
 
@@ -152,10 +151,8 @@ def _delete_records(shelf: Shelf, records: QuerySet[PartRecord]) -> None:
     _row(shelf).update(records=F("records") - count, record_bytes=F("record_bytes") - size)
 
 
-def thin_out(stations: Collection[Station]) -> None:
+def thin_out(stations: Iterable[Station]) -> None:
     """Call it before deleting stations, outside a transaction: in one, millions of rows would hold up all writers."""
-    for station in stations:
-        check_stopped(station)
     for shelf in Shelf.objects.filter(station__in=stations):
         times = records_on(shelf).order_by("time").values_list("time", flat=True)
         for last in giving_way(iter(times[5 * _RECORDS_AT_ONCE :].first, None)):
