@@ -74,7 +74,7 @@ class CropLesson:
         pixels = math.prod(typical_size(task.train, settings)) * plan.scale**2
         most_val = max(_FEWEST_VAL_IMAGES, int(_VAL_PIXELS / pixels))
         self.val = Images(spread(task.val, most_val), settings.preprocessing, spec)
-        self.cutter = Cutter(images, steps, plan.crop, on_device=plan.means.gpu)
+        self.cutter = Cutter(images, steps, plan.crop, plan.wide_crop, on_device=plan.means.gpu)
         self.pool = balanced_pool([{shape.label for shape in labels.shapes} for labels in images.labels])
         self.batch_size = plan.batch_size
         chosen = {"backbone": backbone.name, "image_size": plan.image_size, "detail": plan.means.detail}
@@ -111,8 +111,10 @@ def _explained(spec: InputSpec, plan: Plan, images: Images, pool: NDArray[np.int
         f"{'Colour' if spec.channels == 3 else 'Grey'} images at {plan.scale:.2f} times their size, in crops of "
         f"{plan.crop[0]} x {plan.crop[1]}, with strides {', '.join(map(str, plan.strides))}"
     )
+    if plan.wide_crop:
+        yield f"Large defects are learnt from crops of {plan.wide_crop[0]} x {plan.wide_crop[1]}"
     if spec.overview:
-        yield f"Defects too large for a crop are learnt and found at {plan.scale * spec.overview.zoom:.2f} times"
+        yield f"Defects too large for any crop are learnt and found at {plan.scale * spec.overview.zoom:.2f} times"
     good = np.mean([not images.labels[index].shapes for index in pool.tolist()])
     yield f"Good parts give {good:.0%} of the crops; an image is drawn up to {np.bincount(pool).max()} times a turn"
     if images.streams:

@@ -15,7 +15,7 @@ from flawline.recipes.targets import is_outlined
 from flawline.vision.augmentation.steps import Rotate
 from flawline.vision.predictor_input import Floats
 from flawline.vision.raster import rasterise
-from flawline.vision.shapes import Box, Shape
+from flawline.vision.shapes import Box, Shape, Size
 
 BITMAP_SIDE = 56
 _SLIVER = 0.4  # of a label's thickness: less of it at a crop's edge may show no defect
@@ -34,28 +34,28 @@ class Truth(NamedTuple):
 
 class Crops:
     def __init__(self, cutter: Cutter, names: Sequence[str], masks: bool = False) -> None:
-        self._cutter, self._size, self._masks = cutter, cutter.size, masks
+        self._cutter, self._masks = cutter, masks
         self._numbers = {name: number for number, name in enumerate(names)}
         # Boxes move faster, but only an outline keeps a turned shape's box tight.
         self._outlines = masks or any(isinstance(step, Rotate) for step in cutter.steps)
 
     def batch(self, indices: Sequence[int], rng: Generator) -> tuple[Tensor, ...]:
         """What the cutter finishes the crops from, and then the parts of their `Truth`."""
-        pixels, placing, moved = self._cutter.cut(indices, rng, self._simplified)
+        pixels, placing, moved, size = self._cutter.cut(indices, rng, self._simplified)
         placed = [
-            (place, shape) for place, shapes in enumerate(moved) for shape in shapes if not self._is_sliver(shape)
+            (place, shape) for place, shapes in enumerate(moved) for shape in shapes if not self._is_sliver(shape, size)
         ]
         table = _table([(place, self._numbers[shape.label], *shape.bbox) for place, shape in placed], 6)
         growth = (_THINNEST - (table[:, 4:] - table[:, 2:4])).clamp(min=0) / 2
         boxes = table[:, 2:] + torch.cat((-growth, growth), 1)
-        outlines = [self._bitmap(shape) for _, shape in placed if self._masks]
+        outlines = [self._bitmap(shape, size) for _, shape in placed if self._masks]
         bitmaps = _table([bitmap for bitmap, _ in outlines], BITMAP_SIDE, BITMAP_SIDE)
         frames = _table([box for _, box in outlines], 4)
         return pixels, placing, table[:, 0].long(), table[:, 1].long(), boxes, bitmaps, frames
 
-    def _bitmap(self, shape: Shape) -> tuple[Floats, Box]:
+    def _bitmap(self, shape: Shape, size: Size) -> tuple[Floats, Box]:
         """Empty for a shape that has no outline."""
-        pixels, (x, y) = rasterise(shape, self._size)
+        pixels, (x, y) = rasterise(shape, size)
         if not is_outlined(shape) or not pixels.size:
             return np.zeros((BITMAP_SIDE, BITMAP_SIDE), np.float32), (0, 0, 1, 1)
         square = cv2.resize(pixels.astype(np.float32), (BITMAP_SIDE, BITMAP_SIDE), interpolation=cv2.INTER_AREA)
@@ -67,9 +67,9 @@ class Crops:
             return replace(shape, attributes=attributes)
         return Shape(shape.label, "box", shape.bbox, attributes=attributes)
 
-    def _is_sliver(self, shape: Shape) -> bool:
+    def _is_sliver(self, shape: Shape, size: Size) -> bool:
         x0, y0, x1, y1 = shape.bbox
-        cut = min(x0, y0, self._size[0] - x1, self._size[1] - y1) <= 0
+        cut = min(x0, y0, size[0] - x1, size[1] - y1) <= 0
         return cut and min(shape.width, shape.height) < _SLIVER * shape.attributes["thickness"]
 
 

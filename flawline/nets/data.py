@@ -21,6 +21,7 @@ from flawline.vision.predictor_input import Floats, network_size, prepare, white
 from flawline.vision.preprocessing.apply import preprocess
 from flawline.vision.preprocessing.steps import PreprocessingStep, output_size
 from flawline.vision.samples import Labels, Sample
+from flawline.vision.shapes import Size
 from flawline.vision.tones import white_level
 from flawline.vision.warp import resize_shapes, size_of
 
@@ -94,10 +95,19 @@ class Images:
     def __len__(self) -> int:
         return len(self.samples)
 
+    def shape_sizes(self, index: int) -> list[tuple[float, float]]:
+        """In the network's pixels, without reading the image."""
+        size = self.samples[index].size
+        x, y = np.divide(self._network_size(size), size).tolist()
+        return [(shape.width * x, shape.height * y) for shape in self.labels[index].shapes]
+
+    def _network_size(self, size: Size) -> Size:
+        return network_size(output_size(size, self._steps), self.spec)
+
     @property
     def streams(self) -> bool:
         """Whether most of them are too many for the cache."""
-        pixels = sum(math.prod(network_size(output_size(s.size, self._steps), self.spec)) for s in self.samples)
+        pixels = sum(math.prod(self._network_size(sample.size)) for sample in self.samples)
         return pixels * self.spec.channels * (2 if self.spec.white else 1) > 2 * CACHE_BYTES
 
     def reduced(self, zoom: float) -> Self:

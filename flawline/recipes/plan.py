@@ -31,9 +31,9 @@ _SNAPPED_IMAGE = 512  # up to this side, the padding to whole cells is a good pa
 _SMALLEST_CROP = 160
 
 _SURROUNDINGS = 1.5  # a crop's side over that of the defect in it
-_LARGEST_CROP = 1.8  # times the area that the budget suits
-_FILLING = 0.8  # of a crop's side: a larger defect is seldom seen whole
-_OVERVIEW_SHARE = 0.03  # of the labels, from which those too large for a crop get an overview
+_LARGEST_CROP, _LARGEST_WIDE_CROP = 1.8, 6  # times the area that the budget suits
+FILLING = 0.8  # of a crop's side: a larger defect is seldom seen whole
+_LARGE_SHARE = 0.03  # of the labels, from which those too large for a crop get a wider one, or else an overview
 _OVERVIEW_ZOOM = 0.125, 0.5
 _BATCH_PIXELS = 16 * ORDINARY_CROP**2
 
@@ -46,7 +46,8 @@ class Plan:
     crop: Size
     batch_size: int
     means: Means
-    overview: Overview | None = None
+    wide_crop: Size | None = None  # for defects that are too large for `crop`
+    overview: Overview | None = None  # for those too large for both
 
     def as_seen(self, shapes: Sizes) -> Sizes:
         """The sizes at which the network learns these labels."""
@@ -93,8 +94,9 @@ def make_plan(
     crop = np.minimum(frame, crop_size or _crop(frame, shapes * scale, ORDINARY_CROP * means.detail))
     strides = (8, 16, 32) if min(small, 2 * thin) * scale < _FINE_STRIDE_BELOW * means.detail else (16, 32)
     batch_size = int(np.clip(_BATCH_PIXELS * means.detail**2 // crop.prod(), 4, 16)) * (2 if means.gpu else 1)
-    overview = _overview(frame, crop, shapes * scale)
-    return Plan(image_size, scale, strides, (int(crop[0]), int(crop[1])), batch_size, means, overview)
+    wide = None if crop_size else _wide_crop(frame, crop, shapes * scale, ORDINARY_CROP * means.detail)
+    overview = _overview(frame, np.array(wide or crop), shapes * scale)
+    return Plan(image_size, scale, strides, (int(crop[0]), int(crop[1])), batch_size, means, wide, overview)
 
 
 def _image_size(image: Size, shapes: Sizes, small: float, thin: float, detail: float) -> int:
@@ -115,7 +117,7 @@ def _image_size(image: Size, shapes: Sizes, small: float, thin: float, detail: f
 
 
 def _crop(frame: NDArray[np.int64], sizes: Sizes, suited: float) -> list[int]:
-    """Around nearly every defect if that is affordable; else around the middling ones, leaving the rest an overview."""
+    """Around nearly every defect if that is affordable; or else around the middling ones."""
 
     def around(share: float) -> Sizes:
         return np.minimum(frame, np.maximum(_SURROUNDINGS * np.quantile(sizes, share, axis=0), _SMALLEST_CROP))
@@ -127,13 +129,28 @@ def _crop(frame: NDArray[np.int64], sizes: Sizes, suited: float) -> list[int]:
     return [_whole_cells(side, math.ceil) for side in wanted]
 
 
+def _limits(frame: NDArray[np.int64], crop: NDArray[np.int64]) -> Sizes:
+    """The width and height from which a defect is too large. A crop that spans the image cuts nothing."""
+    return np.where(crop < frame, FILLING * crop, np.inf)
+
+
+def _wide_crop(frame: NDArray[np.int64], crop: NDArray[np.int64], sizes: Sizes, suited: float) -> Size | None:
+    large = (sizes > _limits(frame, crop)).any(axis=1)
+    if large.mean() < _LARGE_SHARE:
+        return None
+    largest = np.quantile(sizes[large], 0.85, axis=0)
+    wanted = np.maximum(crop, np.minimum(_SURROUNDINGS * largest, np.maximum(frame, largest)))
+    wanted *= min(1, math.sqrt(_LARGEST_WIDE_CROP * suited**2 / wanted.prod()))
+    return _whole_cells(wanted[0], math.ceil), _whole_cells(wanted[1], math.ceil)
+
+
 def _overview(frame: NDArray[np.int64], crop: NDArray[np.int64], sizes: Sizes) -> Overview | None:
-    beyond = np.where(crop < frame, _FILLING * crop, np.inf)  # a crop that spans the image cuts nothing
+    beyond = _limits(frame, crop)
     excess = (sizes / beyond).max(axis=1)
-    if np.mean(excess > 1) < _OVERVIEW_SHARE:
+    if np.mean(excess * FILLING > 1) < _LARGE_SHARE:
         return None
     zoom = np.clip(1 / np.quantile(excess[excess > 1], 0.9), *_OVERVIEW_ZOOM)
-    return Overview(zoom=round(zoom, 3), beyond=np.minimum(beyond, 2 * frame).round().tolist())
+    return Overview(zoom=round(zoom, 3), beyond=np.minimum(beyond, 4 * frame).round().tolist())
 
 
 def _whole_cells(side: float, rounding: Callable[[float], int]) -> int:

@@ -14,7 +14,7 @@ from flawline.vision.shapes import Shape, Size
 
 _SMALLEST = 0.8  # of `beyond`, so that a defect of just that size falls to neither look alone
 _INSIDE = 0.7  # of a piece's area
-_WEAKEST_WHOLE = 0.5  # of its piece's score
+_WEAKEST_WHOLE = 0.25  # of its piece's score: a piece is easy to be sure of
 
 
 def find_defects(

@@ -17,7 +17,7 @@ from tests.nets.parts import plate
 def test_warping_on_the_device_gives_the_same_crops(channels, encoding):
     samples = [plate(1, ["spot", "pit"], (300, 200), **encoding), plate(2, ["pit"], (70, 50))]
     images, steps = Images(samples, [], InputSpec(channels=channels)), [Flip(), Scale(), Rotate()]
-    cutters = [Cutter(images, steps, (96, 64), on_device) for on_device in (False, True)]
+    cutters = [Cutter(images, steps, (96, 64), on_device=on_device) for on_device in (False, True)]
     cuts = [cutter.cut([0, 1] * 8, np.random.default_rng(0)) for cutter in cutters]
     here, there = (cutter.finish(cut.pixels, cut.placing) for cutter, cut in zip(cutters, cuts, strict=True))
     assert cuts[0].shapes == cuts[1].shapes
@@ -42,3 +42,13 @@ def test_images_beyond_the_cache_are_read_once_for_several_crops(monkeypatch):
     cutter = Cutter(Images([sample] * 10, [], InputSpec(channels=1)), [], (64, 64))
     assert len(cutter.cut(range(10), np.random.default_rng(0)).pixels) == 10
     assert len(reads) == 3
+
+
+def test_large_defects_get_batches_of_their_own_in_which_they_are_whole():
+    shapes = Shape.box("blotch", (20, 20, 280, 180)), Shape.box("pit", (50, 40, 60, 50))
+    samples = [replace(plate(0, [], (320, 192)), labels=Labels((shape,))) for shape in shapes]
+    cutter = Cutter(Images(samples, [], InputSpec(channels=1)), [], (96, 96), (320, 192))
+    cuts = [cutter.cut([0, 1] * 8, np.random.default_rng(seed)) for seed in range(10)]
+    assert {tuple(cut.pixels.shape) for cut in cuts} == {(16, 1, 96, 96), (4, 1, 192, 320)}
+    blotches = [shape for cut in cuts for found in cut.shapes for shape in found if shape.label == "blotch"]
+    assert {(shape.width, shape.height) for shape in blotches} == {(260, 160)}

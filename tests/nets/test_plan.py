@@ -25,7 +25,7 @@ def plan(image, *defects, **options):
 def test_the_plan_follows_the_labels(image, defect, scale, strides, crop):
     made = plan(image, defect)
     assert (made.scale, made.strides, made.crop) == (pytest.approx(scale, abs=0.01), strides, crop)
-    assert not made.overview
+    assert made.wide_crop is made.overview is None
 
 
 @pytest.mark.parametrize("large", [(1900, 900), (1800, 12)], ids=["the whole frame", "a long scratch"])
@@ -33,7 +33,7 @@ def test_specks_and_huge_defects_are_both_learnt_at_a_size_that_suits(large):
     made = plan((2048, 1000), (12, 12), (14, 12), large)
     speck, whole = made.as_seen(np.array([(12, 12), large], float))
     assert speck.min() >= 12
-    assert (whole < np.multiply(made.crop, 1.5)).all()
+    assert (whole < np.array(made.wide_crop)).all()
     assert np.prod(made.crop) < 300**2
 
 

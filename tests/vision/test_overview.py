@@ -38,4 +38,4 @@ def test_a_long_defect_comes_out_whole_and_a_speck_once(far_score):
 
 
 def test_pieces_stay_where_the_overview_doubts_the_whole():
-    assert sorted(box[0] for box in find(0.3, 0.5)) == [40, 200, 296, 552, 808]
+    assert sorted(box[0] for box in find(0.15, 0.5)) == [40, 200, 296, 552, 808]
