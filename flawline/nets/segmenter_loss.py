@@ -10,6 +10,7 @@ from flawline.vision.model_folder import MAP_STRIDE
 COARSE_STRIDE = 16
 _COARSE_WEIGHT = 0.5
 _FEWEST_CELLS = 0.25  # that a class is taken to cover in a mean crop
+_MOST_SURPRISE = 10  # times its usual weight that a class may get in one batch
 _ENTROPY_WEIGHT = 0.5
 _SPAN_WEIGHT = 0.25
 _RULED_OUT = -30.0  # a logit that costs nothing against a target of 0
@@ -37,9 +38,10 @@ def _coarsened(maps: Tensor) -> Tensor:
 def _map_loss(logits: Tensor, maps: Tensor, usual_cells: Tensor) -> Tensor:
     """Cross-entropy and Dice. Dice over the batch counts false alarms; within each crop it lets small defects weigh."""
     entropy = functional.binary_cross_entropy_with_logits(logits, maps, reduction="none").sum((2, 3)).mean(0)
-    # Divided by a fixed count, not by this batch's, which would make scores too low for large defects.
-    entropy = entropy / usual_cells.clamp(min=_FEWEST_CELLS)
     scores = logits.sigmoid()
+    # Divided by the usual count: this batch's own would make scores too low for large defects. That only sets a bound.
+    in_play = (scores.detach() + maps).sum((2, 3)).mean(0)
+    entropy = entropy / usual_cells.maximum(in_play / _MOST_SURPRISE).clamp(min=_FEWEST_CELLS)
     errors, labelled = (scores - maps).square().sum((2, 3)), maps.square().sum((2, 3))
     sizes, present = scores.square().sum((2, 3)) + labelled, labelled > 0
     over_batch = errors.sum(0) / (sizes.sum(0) + 1) * present.any(0)

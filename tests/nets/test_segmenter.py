@@ -31,7 +31,7 @@ def mixed(count, first=0):
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     run, classes = Run(tmp_path_factory.mktemp("segmenter")), (*CLASSES, ClassSpec("unseen"))
-    return run.fit("fast-segmenter", mixed(60), mixed(12, 102), classes, steps=260, batch=8, image_size=96)
+    return run.fit("fast-segmenter", mixed(60), mixed(12, 102), classes, steps=220, batch=8, image_size=96)
 
 
 def test_learns_outlines_and_boxes_and_passes_good_parts(trained):
@@ -65,6 +65,12 @@ def test_a_box_teaches_that_a_defect_spans_it_and_never_that_it_is_background():
     loss = segmentation_loss(coarse, fine.requires_grad_(), maps, boxes, covered_cells(maps)[0])
     (slope,) = torch.autograd.grad(loss, fine)
     assert torch.equal(slope < 0, maps == UNKNOWN)
+
+
+@pytest.mark.parametrize(("labelled", "logit"), [(1.0, -5.0), (0.0, 5.0)])
+def test_a_blotch_of_a_very_rare_class_does_not_pass_for_divergence(labelled, logit):
+    coarse, fine, maps = torch.full((1, 1, 8, 8), logit), torch.full((1, 1, 64, 64), logit), torch.ones(1, 1, 64, 64)
+    assert 1 < segmentation_loss(coarse, fine, maps * labelled, torch.empty(0), torch.zeros(2, 1)) < 100
 
 
 def regions_of(pixels, size, floor=0.0):
