@@ -39,7 +39,7 @@ class Segmenter(DetectorNetwork):
         self.blends = nn.ModuleList(
             _convolution(*pair, 3) for pair in zip(widths, [*widths[1:], widths[-1]], strict=True)
         )
-        coarse = _scorer(self.blends[_COARSE_LEVEL][0].out_channels, classes, 1)
+        coarse = _scorer(widths[_COARSE_LEVEL + 1], classes, 1)
         self.class_scores = nn.ModuleList((coarse, _scorer(widths[-1], classes, _SPLIT)))
 
     def logits(self, images: Tensor) -> tuple[Tensor, Tensor]:
@@ -51,6 +51,7 @@ class Segmenter(DetectorNetwork):
                 blend(features + functional.interpolate(levels[-1], scale_factor=2.0) if levels else features)
             )
         coarse, fine = self.class_scores
+        assert isinstance(fine, nn.Conv2d)
         # Transposed, each cell scores its four quarters, for far less than a finer level would cost.
         quarters = functional.conv_transpose2d(levels[-1], fine.weight.transpose(0, 1), fine.bias, _SPLIT)
         return coarse(levels[_COARSE_LEVEL]).float().contiguous(), quarters.float().contiguous()

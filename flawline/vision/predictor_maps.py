@@ -70,7 +70,7 @@ def _regions(levels: Levels, floor: float) -> Iterator[tuple[float, Floats, NDAr
         return
     shows = levels > _FAINT
     count, numbered, boxes, _ = cv2.connectedComponentsWithStats(shows.view(np.uint8))
-    numbers, values = numbered[shows], levels[shows]
+    numbers, values = numbered[shows].astype(np.intp), levels[shows]
     peaks = np.zeros(count, np.uint8)
     np.maximum.at(peaks, numbers, values)
     inside = values >= peaks[numbers] / 2
@@ -85,4 +85,5 @@ def _regions(levels: Levels, floor: float) -> Iterator[tuple[float, Floats, NDAr
 
 def _evened(levels: Levels) -> Floats:
     """As shares of the highest level nearby, so that the mask takes in a faint stretch but no rim of a strong one."""
-    return levels / np.maximum(cv2.dilate(levels, _NEARBY), np.float32(_FAINT_STRETCH * levels.max()))
+    nearby = cv2.dilate(levels, _NEARBY).astype(np.float32).clip(min=_FAINT_STRETCH * int(levels.max()))
+    return np.asarray(levels / nearby, np.float32)
