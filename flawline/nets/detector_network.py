@@ -67,7 +67,8 @@ class Detector(DetectorNetwork):
         levels = zip(self.read_strides, self.read_widths, strict=True)
         self.levels = nn.ModuleDict({str(stride): _Level(width, stride, classes) for stride, width in levels})
         self.columns = [classes, 4 * len(LOG_REACH), 2, 2, 1]
-        self.log_reach = nn.Buffer(LOG_REACH.clone(), persistent=False)
+        # One product for all four edges: ONNX Runtime is twenty times slower at a vector for each.
+        self.log_reach = nn.Buffer(torch.block_diag(*[LOG_REACH[:, None]] * 4), persistent=False)
 
     def candidates(self, images: Tensor) -> Candidates:
         outputs, coarser = [], None
@@ -80,7 +81,7 @@ class Detector(DetectorNetwork):
             # The edges are measured from a point that moves within the cell, so a thin box need not hold its centre.
             origins = centres + offsets.tanh() * strides / 2
             edges = edges.reshape(edges.shape[0], -1, 4, len(LOG_REACH))
-            before, after = ((edges.softmax(3) @ self.log_reach).exp() * strides).split(2, 2)
+            before, after = ((edges.softmax(3).flatten(2) @ self.log_reach).exp() * strides).split(2, 2)
         boxes = torch.cat((origins - before, origins + after), 2)
         return Candidates(boxes, logits, edges, origins, centres[0], strides[0])
 
