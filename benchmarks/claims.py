@@ -27,11 +27,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DEEPPCB")
     parser.add_argument("--steps", type=int, default=600)
+    parser.add_argument("--image-size", type=int, default=496)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--fpn", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
     shared = ["--recipe", "faster-rcnn", "--seed", options.seed, "--set", f"steps={options.steps}"]
-    shared += ["--set", f"fpn={options.fpn}", "--set", "heads=light"]
+    shared += ["--set", f"fpn={options.fpn}", "--set", "heads=light", "--set", f"image_size={options.image_size}"]
     with tempfile.TemporaryDirectory() as os.environ["FLAWLINE_HOME"]:
         flawline("import", "boards", options.data)
         for name, settings in RUNS.items():
