@@ -149,4 +149,4 @@ def _set_up(kind: type[AnchorNetwork], task: Task, hardware: Hardware) -> Setup:
     )
     facts = {"anchors": dict(zip(map(str, layout.strides), layout.anchors.round(1).tolist(), strict=True))}
     rate = kind.light_rate if norms and not layout.published else _CAREFUL_RATE
-    return Setup(network, spec, replace(layout.plan, strides=layout.strides), rate, layout.masks, facts)
+    return Setup(network, spec, replace(layout.plan, strides=layout.strides), rate, layout.masks, facts=facts)

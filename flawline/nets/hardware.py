@@ -11,7 +11,7 @@ from typing import Self
 
 import psutil
 import torch
-from timm.layers import BatchNormAct2d
+from timm.layers.norm_act import BatchNormAct2d
 from timm.models.mobilenetv3 import MobileNetV3Features
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
