@@ -22,7 +22,7 @@ from flawline.vision.warp import move_bounds, shift, size_of, stretch, warp_pixe
 _ANYWHERE = 0.2  # the share of a defective image's crops
 _ANYWHERE_IN_OVERVIEW = 0.25  # the share of those, and of a good part's
 _SMALLEST_IN_OVERVIEW = 8  # network pixels
-_MOST_WIDE_BATCHES, _FEWEST_WIDE = 0.4, 4  # as a share, and as crops in one
+_MOST_WIDE_BATCHES, _FEWEST_WIDE = 0.4, 3  # as a share, and as crops in one
 _CROPS_PER_READ = 4  # where decoding an image would take longer than learning from its crop
 
 
@@ -126,7 +126,7 @@ class Cutter:
         """The part of each image that its crop shows; and for each the matrix of `affine_grid`, white and size."""
         parts, matrices = [], []
         for image, window in drawn:
-            back = np.linalg.inv(window.matrix)
+            back = np.linalg.inv(window.matrix).astype(np.float64)
             x0, y0, x1, y1 = move_bounds((0, 0, *size), back)
             left, top = max(0, math.floor(x0) - 1), max(0, math.floor(y0) - 1)
             part = image.pixels[top : math.ceil(y1) + 1, left : math.ceil(x1) + 1]

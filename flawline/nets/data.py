@@ -25,7 +25,7 @@ from flawline.vision.shapes import Size
 from flawline.vision.tones import white_level
 from flawline.vision.warp import resize_shapes, size_of
 
-CACHE_BYTES = 2**30  # for a split
+CACHE_BYTES = 750_000_000  # for a split
 _SURVEY_IMAGES, _SURVEY_PIXELS = 64, 200_000_000
 _MOST_REPEATS = 8
 _MOST_GOOD_SHARE = 0.35  # of the draws

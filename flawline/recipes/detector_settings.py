@@ -1,7 +1,7 @@
 """Settings of the five detectors that work from anchors."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator
 
@@ -36,6 +36,8 @@ def _backbone(published: str, *examples: str) -> Any:
 
 
 class AnchorSettings(DetectorSettings):
+    enough_crops: ClassVar[int] = 150_000
+
     heads: Literal["light", "published"] | None = setting(
         None,
         "Heads",

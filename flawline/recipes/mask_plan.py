@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from statistics import median
+from typing import ClassVar
 
 import numpy as np
 
@@ -31,6 +32,8 @@ _ELONGATED, _ALIKE = 2, 4  # as ratios: of length to breadth, and of two breadth
 
 class SegmenterSettings(DetectorSettings):
     """The detector's settings, with auto values by the rule for masks."""
+
+    enough_crops: ClassVar[int] = 150_000
 
 
 def mask_plan_for(train: Sequence[Sample], settings: SegmenterSettings, gpu: bool) -> Plan:

@@ -8,9 +8,9 @@ from flawline.recipes.settings import DEFAULT_MINUTES, LIGHT_BACKBONE, STRONG_BA
 
 ORDINARY_CROP = 192  # the side that suits a few minutes on a CPU
 _CROPS_A_SECOND = 130  # ordinary ones on one recent core, with the light backbone
-_ENOUGH_CROPS = 150_000  # beyond these, finer crops pay better than more of them
+_OTHERS_SLOWNESS = 5  # of other backbones
 _MOST_DETAIL, _LEAST_GPU_DETAIL = 2.0, 1.5
-_STRONG_FROM = 50  # times enough crops: by then the light backbone has the most detail, and time to spare
+_STRONG_FROM = 3_000_000  # ordinary crops: by then the light backbone has the most detail, and time to spare
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ def effective_cores() -> float:
 def means_for(settings: DetectorSettings, gpu: bool) -> Means:
     """A budget beyond what ordinary crops can use goes half to more of them and half to finer ones."""
     minutes = 0 if settings.steps or settings.epochs else settings.minutes or DEFAULT_MINUTES
-    plenty = 60 * minutes * _CROPS_A_SECOND * effective_cores() / _ENOUGH_CROPS
-    detail = round(min(max(plenty**0.25, _LEAST_GPU_DETAIL if gpu else 1), _MOST_DETAIL), 1)
-    return Means(gpu, settings.detail or detail, STRONG_BACKBONE if gpu or plenty >= _STRONG_FROM else LIGHT_BACKBONE)
+    crops = 60 * minutes * _CROPS_A_SECOND * effective_cores()
+    backbone = STRONG_BACKBONE if gpu or crops >= _STRONG_FROM else LIGHT_BACKBONE
+    slowness = 1 if (settings.backbone or backbone) == LIGHT_BACKBONE else _OTHERS_SLOWNESS
+    detail = max((crops / slowness / settings.enough_crops) ** 0.25, _LEAST_GPU_DETAIL if gpu else 1)
+    return Means(gpu, settings.detail or round(min(detail, _MOST_DETAIL), 1), backbone)

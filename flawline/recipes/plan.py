@@ -24,7 +24,7 @@ NECK_WIDTHS = {32: 64, 16: 64, 8: 32}  # the fast detector's channels at each st
 _SMALL_DEFECT = 22, 32  # small defects are reduced to no less than the first, and need no more than the second
 _TINY_DEFECT = 14  # what tinier ones are enlarged to, at most twofold
 _THIN_DEFECT = 4
-_FINE_STRIDE_BELOW = 28
+_FINE_STRIDE_BELOW = 26
 _QUICK_IMAGE = 800  # up to this side, prediction is too quick to be worth reducing for
 _ENLARGED_IMAGE = 384  # a large budget enlarges small images up to this
 _SNAPPED_IMAGE = 512  # up to this side, the padding to whole cells is a good part of the work
@@ -36,6 +36,7 @@ FILLING = 0.8  # of a crop's side: a larger defect is seldom seen whole
 _LARGE_SHARE = 0.03  # of the labels, from which those too large for a crop get a wider one, or else an overview
 _OVERVIEW_ZOOM = 0.125, 0.5
 _BATCH_PIXELS = 16 * ORDINARY_CROP**2
+_LARGEST_BATCH = 2.25  # times that, which bounds the memory
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,9 @@ def make_plan(
         )
     frame = np.array([_whole_cells(side * scale, math.ceil) for side in image])
     crop = np.minimum(frame, crop_size or _crop(frame, shapes * scale, ORDINARY_CROP * means.detail))
-    strides = (8, 16, 32) if min(small, 2 * thin) * scale < _FINE_STRIDE_BELOW * means.detail else (16, 32)
-    batch_size = int(np.clip(_BATCH_PIXELS * means.detail**2 // crop.prod(), 4, 16)) * (2 if means.gpu else 1)
+    strides = (8, 16, 32) if min(small, 2 * thin) * scale < _FINE_STRIDE_BELOW else (16, 32)
+    batch_pixels = _BATCH_PIXELS * min(means.detail**2, _LARGEST_BATCH)
+    batch_size = int(np.clip(batch_pixels // crop.prod(), 4, 16)) * (2 if means.gpu else 1)
     wide = None if crop_size else _wide_crop(frame, crop, shapes * scale, ORDINARY_CROP * means.detail)
     overview = _overview(frame, np.array(wide or crop), shapes * scale)
     return Plan(image_size, scale, strides, (int(crop[0]), int(crop[1])), batch_size, means, wide, overview)

@@ -1,6 +1,6 @@
 """Each recipe's settings. Forms, `--set` and `--help` come from their JSON schema; `None` means auto."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -90,6 +90,8 @@ class GradientSettings(Settings):
 
 
 class DetectorSettings(GradientSettings):
+    enough_crops: ClassVar[int] = 15_000  # in a budget for more ordinary crops than these, finer ones pay better
+
     backbone: str | None = backbone_setting(
         None,
         "Backbone",
@@ -103,7 +105,7 @@ class DetectorSettings(GradientSettings):
     detail: float | None = setting(
         None,
         "Detail",
-        "Finer images and larger crops, which take longer. Auto is 1, and up to 2 with a long budget or a GPU.",
+        "Finer images and larger crops, which take longer. Auto grows from 1 to 2 with the minutes and hardware.",
         ge=1,
         le=2,
     )

@@ -52,4 +52,4 @@ def _absorbing(wholes: Sequence[Shape], pieces: Sequence[Shape]) -> list[Shape]:
         taken = free & inside & (labels == whole.label) & (_WEAKEST_WHOLE * scores <= score)
         free &= ~taken
         result.append(replace(whole, score=float(scores[taken].max(initial=score))))
-    return result + [pieces[index] for index in np.flatnonzero(free)]
+    return result + [pieces[index] for index in np.flatnonzero(free).tolist()]

@@ -49,6 +49,6 @@ def test_large_defects_get_batches_of_their_own_in_which_they_are_whole():
     samples = [replace(plate(0, [], (320, 192)), labels=Labels((shape,))) for shape in shapes]
     cutter = Cutter(Images(samples, [], InputSpec(channels=1)), [], (96, 96), (320, 192))
     cuts = [cutter.cut([0, 1] * 8, np.random.default_rng(seed)) for seed in range(10)]
-    assert {tuple(cut.pixels.shape) for cut in cuts} == {(16, 1, 96, 96), (4, 1, 192, 320)}
+    assert {tuple(cut.pixels.shape) for cut in cuts} == {(16, 1, 96, 96), (3, 1, 192, 320)}
     blotches = [shape for cut in cuts for found in cut.shapes for shape in found if shape.label == "blotch"]
     assert {(shape.width, shape.height) for shape in blotches} == {(260, 160)}
