@@ -90,7 +90,7 @@ class GradientSettings(Settings):
 
 
 class DetectorSettings(GradientSettings):
-    enough_crops: ClassVar[int] = 15_000  # in a budget for more ordinary crops than these, finer ones pay better
+    enough_crops: ClassVar[int] = 18_000  # in a budget for more ordinary crops than these, finer ones pay better
 
     backbone: str | None = backbone_setting(
         None,

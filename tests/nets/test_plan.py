@@ -40,7 +40,7 @@ def test_specks_and_huge_defects_are_both_learnt_at_a_size_that_suits(large):
 def test_a_longer_budget_or_a_gpu_buys_finer_crops(monkeypatch):
     monkeypatch.setattr(means, "effective_cores", lambda: 2)
     details = [means_for(DetectorSettings(minutes=minutes), False).detail for minutes in (0.5, 2.5, 10, 6000)]
-    assert details == [1, 1.3, 1.8, 2]
+    assert details == [1, 1.2, 1.7, 2]
     assert means_for(DetectorSettings(minutes=1), True).detail == 1.5
     assert means_for(DetectorSettings(minutes=600, detail=1.2), True).detail == 1.2
     backbones = [
