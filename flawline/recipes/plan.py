@@ -28,8 +28,8 @@ _FINE_STRIDE_BELOW = 26
 _QUICK_IMAGE = 800  # up to this side, prediction is too quick to be worth reducing for
 _ENLARGED_IMAGE = 384  # a large budget enlarges small images up to this
 _SNAPPED_IMAGE = 512  # up to this side, the padding to whole cells is a good part of the work
-_SMALLEST_CROP = 160
 
+_SMALLEST_CROP = 5 / 6  # of the side that the budget suits; around tiny defects, the rest teaches the background
 _SURROUNDINGS = 1.5  # a crop's side over that of the defect in it
 _LARGEST_CROP, _LARGEST_WIDE_CROP = 1.8, 6  # times the area that the budget suits
 FILLING = 0.8  # of a crop's side: a larger defect is seldom seen whole
@@ -122,7 +122,7 @@ def _crop(frame: NDArray[np.int64], sizes: Sizes, suited: float) -> list[int]:
     """Around nearly every defect if that is affordable; or else around the middling ones."""
 
     def around(share: float) -> Sizes:
-        return np.minimum(frame, np.maximum(_SURROUNDINGS * np.quantile(sizes, share, axis=0), _SMALLEST_CROP))
+        return np.minimum(frame, np.maximum(_SURROUNDINGS * np.quantile(sizes, share, axis=0), _SMALLEST_CROP * suited))
 
     wanted = around(0.9)
     if wanted.prod() > _LARGEST_CROP * suited**2:
