@@ -8,6 +8,7 @@ from torchvision.models.detection._utils import Matcher
 from flawline.nets import anchored, detecting, regions
 from flawline.nets.backbone import Backbone
 from flawline.nets.crops import Crops, Truth
+from flawline.nets.cutting import Cutter
 from flawline.nets.data import Images
 from flawline.nets.rcnn import FasterRcnn, MaskRcnn, mask_targets
 from flawline.nets.retinanet import RetinaNet
@@ -110,7 +111,7 @@ def test_a_batch_of_good_parts_teaches_background(recipe, heads):
     layout = layout_for(parts(recipe, 3), settings, gpu=False)
     network = NETWORKS[recipe](Backbone(LIGHT_BACKBONE, 1, None), layout, settings, 2).train()
     images = Images([plate(0, [], (64, 64))], [], InputSpec(channels=1))
-    crops, *truth = Crops(images, NAMES, [], (64, 64), layout.masks).batch([0, 0], np.random.default_rng(0))
+    crops, _, *truth = Crops(Cutter(images, [], (64, 64)), NAMES, layout.masks).batch([0, 0], np.random.default_rng(0))
     network.loss(crops, Truth(*truth)).backward()
     gradients = {name: value.grad for name, value in network.named_parameters() if value.grad is not None}
     assert all(gradient.isfinite().all() for gradient in gradients.values())
@@ -143,7 +144,8 @@ def test_mask_targets_lie_on_the_defect_and_boxes_teach_none():
     (sample,) = outlined([plate(3, ["spot"])])
     sample = replace(sample, labels=Labels((*sample.labels.shapes, Shape.box("pit", (40, 28, 50, 36)))))
     images = Images([sample], [], InputSpec(channels=1, std=0.3))
-    crops, *rest = Crops(images, NAMES, [Flip(), Rotate()], (96, 64), True).batch([0] * 12, np.random.default_rng(0))
+    cutter = Cutter(images, [Flip(), Rotate()], (96, 64))
+    crops, _, *rest = Crops(cutter, NAMES, True).batch([0] * 12, np.random.default_rng(0))
     truth = Truth(*rest)
     assert truth.bitmaps.flatten(1).any(1).tolist() == (truth.label == 0).tolist()
     (rows,) = torch.where(truth.label == 0)

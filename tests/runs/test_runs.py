@@ -33,7 +33,7 @@ def test_a_run_trains_evaluates_and_can_be_repeated(api, project, train):
     assert (run["recipe"], run["version"], run["model"]["label"]) == ("fast-detector", 1, "fast-detector:1")
     figures = run["model"]["figures"]
     assert (figures["split"], figures["images"]) == ("test", model.version.counts["test"]["images"])
-    assert set(run["chosen"]) == {"backbone", "augmentation", "rate"}
+    assert set(run["chosen"]) == {"backbone", "augmentation", "rate", "detail", "optimiser"}
     assert run["command"].startswith("flawline train plates --recipe fast-detector --version 1 --name fast-detector")
     points = api.get(f"/api/runs/{run['id']}/curves/").json()["points"]
     assert {name for point in points for name in point["values"]} == {"loss", "rate", "map50", "map"}

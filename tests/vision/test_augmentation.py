@@ -53,8 +53,12 @@ def lies_near(bitmap, other, reach):
     return not (bitmap & ~cv2.dilate(other.astype(np.uint8), np.ones((2 * reach + 1,) * 2)).astype(bool)).any()
 
 
-def variant(pixels, shapes, steps, seed, **options):
-    return augment(pixels, Labels(tuple(shapes)), steps, np.random.default_rng(seed), **options)
+def variant(pixels, shapes, steps, seed, around=None, **options):
+    rng = np.random.default_rng(seed)
+    if not around:
+        return augment(pixels, Labels(tuple(shapes)), steps, rng, **options)
+    window = draw_window(pixels.shape[::-1], shapes, steps, rng, options["size"], around)
+    return warp_pixels(pixels, window.matrix, options["size"]), Labels(window.shapes)
 
 
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "box"])
