@@ -86,6 +86,7 @@ class _Lesson:
         self.train = Images(task.train, settings.preprocessing, spec)
         self.tagged = any(labels.tags for labels in self.train.labels)
         self.val = Images(spread(task.val, MOST_VAL_IMAGES), settings.preprocessing, spec)
+        self.val_draws = len(self.val) / 2
         self.pool = balanced_pool([image_classes(labels) or {""} for labels in self.train.labels])
         self.images_at_once = int(np.clip(_BATCH_PIXELS // math.prod(self.size), 4, 16)) * (2 if hardware.gpu else 1)
         self.batch_size = 32 if settings.frozen else self.images_at_once

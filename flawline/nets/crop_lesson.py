@@ -25,7 +25,7 @@ from flawline.vision.predictor_input import Floats
 from flawline.vision.samples import Labels
 from flawline.vision.shapes import Shape, Size
 
-_VAL_PIXELS, _FEWEST_VAL_IMAGES = 60_000_000, 32  # in the network's pixels; bounds the cost of one validation
+_VAL_PIXELS, _FEWEST_VAL_IMAGES = 60_000_000, 16  # in the network's pixels; bounds the cost of one validation
 _LIGHT_RATE, _RATE = 2e-3, 5e-4
 _FROZEN_STAGES = 2
 
@@ -74,6 +74,7 @@ class CropLesson:
         pixels = math.prod(typical_size(task.train, settings)) * plan.scale**2
         most_val = max(_FEWEST_VAL_IMAGES, int(_VAL_PIXELS / pixels))
         self.val = Images(spread(task.val, most_val), settings.preprocessing, spec)
+        self.val_draws = len(self.val) * pixels / math.prod(plan.crop) / 2
         self.cutter = Cutter(images, steps, plan.crop, plan.wide_crop, on_device=plan.means.gpu)
         self.pool = balanced_pool([{shape.label for shape in labels.shapes} for labels in images.labels])
         self.batch_size = plan.batch_size

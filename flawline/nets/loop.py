@@ -29,6 +29,7 @@ from flawline.recipes import CHECKPOINT_FILE, Task
 CHECKPOINT_SECONDS = 30  # times the seconds that the last one took, if above 1: a large network's is gigabytes
 _VALIDATIONS = 10
 _VALIDATION_SHARE = 0.03  # of a timed run
+_LEARNING_PER_VALIDATION = 4  # at least, unless an epoch is shorter
 _LUCK = 0.1  # by which a score on one val image may lead by chance; it falls with the root of their number
 _LOSS_POINTS = 200
 _DIVERGED = 100  # times the first loss
@@ -57,6 +58,7 @@ class Lesson(Protocol):
     batch_size: int  # this and the next two apply when their settings are on auto
     optimiser: str
     rate: float
+    val_draws: float  # a validation takes about as long as learning from so many images
 
     @property
     def network(self) -> nn.Module: ...
@@ -195,10 +197,12 @@ class _Training:
     def _validation_is_due(self) -> bool:
         at = self.at
         steps = at.step - at.validated_step
-        # Predicting costs about a quarter of learning, so this keeps validation to a small part of a short run.
-        if steps * self.batch_size < min(2 * len(self.task.val), len(self.task.train)):
+        if steps * self.batch_size < min(_LEARNING_PER_VALIDATION * self.lesson.val_draws, len(self.task.train)):
             return False
-        if self.budget.timed and at.validating_seconds > _VALIDATION_SHARE * at.seconds:
+        expected = at.seconds / at.step * self.lesson.val_draws / self.batch_size
+        if self.budget.timed and (
+            at.validating_seconds > _VALIDATION_SHARE * at.seconds or expected > _VALIDATION_SHARE * self.budget.seconds
+        ):
             return False
         if self.settings.patience:
             return steps >= self.steps_per_epoch

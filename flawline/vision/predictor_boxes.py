@@ -22,6 +22,7 @@ SUPPRESSION_IOU = 0.5
 CANDIDATES_PER_TILE = 3000
 BOXES_PER_TILE = 1000
 _VOTING_IOU = 0.6
+_MOST_VOTED = 100  # boxes of a class in a tile; the cost grows with them times the candidates
 _WEAKEST_VOTER = 0.25  # of the score of the box that it votes on, so that no box depends on the floor
 _NO_SCORE = 1e-30  # 0 means that a row is not of that class, whatever the floor
 _SLACK = 8  # pixels around a core, so that no box falls between two
@@ -106,7 +107,7 @@ def _best(candidates: Table, floors: NDArray[np.float64], vote: bool) -> Table:
         if rivals[0, 4] >= floors[int(index)]:
             survivors = rivals[_survivors(rivals, floors[int(index)])]
             if vote:
-                survivors[:, :4] = _voted(survivors, rivals)
+                survivors[:_MOST_VOTED, :4] = _voted(survivors[:_MOST_VOTED], rivals)
             kept.append(survivors)
     table = np.concatenate(kept)
     return table[np.argsort(-table[:, 4], kind="stable")[:BOXES_PER_TILE]]

@@ -20,7 +20,7 @@ SMALL = {"batch": 4, "image_size": 96}
 class Line:
     """A lesson that takes no time: fit y = 2x. Its scores on val are given."""
 
-    pool, batch_size, optimiser, rate = np.arange(8), 4, "adamw", 0.1
+    pool, batch_size, optimiser, rate, val_draws = np.arange(8), 4, "adamw", 0.1, 0.5
 
     def __init__(self, scores):
         self.network, self.scores, self.slopes = nn.Linear(1, 1), scores, []
@@ -122,6 +122,13 @@ def test_an_automatic_batch_shrinks_until_it_fits(tmp_path, monkeypatch):
 def test_a_lead_that_val_cannot_tell_from_luck_does_not_keep_early_weights(tmp_path):
     _, _, outcome = fit_line(tmp_path, lambda lesson: 0.9 - len(lesson.slopes) / 1000, epochs=20)
     assert outcome.facts["best_step"] == outcome.facts["steps"]
+
+
+def test_a_validation_that_would_eat_the_budget_waits_for_its_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=itertools.count().__next__))
+    monkeypatch.setattr(Line, "val_draws", 200)
+    lesson, _, outcome = fit_line(tmp_path, minutes=2)
+    assert (len(lesson.slopes), outcome.facts["steps"]) == (1, 120)
 
 
 def test_a_refused_allocation_is_explained_too():

@@ -85,7 +85,7 @@ export const stations = {
     hint: "A part is defective if one of its images has a defect in its labels. The latest saved revision is scored.",
     split: "Split",
     anySplit: "Any",
-    goodTag: "Good whatever is marked, if tagged",
+    goodTag: "Tag that marks a part as good",
     noTag: "No such tag",
     seen: "Also parts that a model learned from",
     seenHint: "A station looks better on these than it will on the line.",
