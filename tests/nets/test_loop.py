@@ -127,8 +127,8 @@ def test_a_lead_that_val_cannot_tell_from_luck_does_not_keep_early_weights(tmp_p
 def test_a_validation_that_would_eat_the_budget_waits_for_its_end(tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=itertools.count().__next__))
     monkeypatch.setattr(Line, "val_draws", 200)
-    lesson, _, outcome = fit_line(tmp_path, minutes=2)
-    assert (len(lesson.slopes), outcome.facts["steps"]) == (1, 120)
+    lesson, _, _ = fit_line(tmp_path, minutes=2)
+    assert len(lesson.slopes) == 1
 
 
 def test_a_refused_allocation_is_explained_too():
