@@ -25,7 +25,7 @@ from flawline.vision.predictor_input import Floats
 from flawline.vision.samples import Labels
 from flawline.vision.shapes import Shape, Size
 
-_VAL_PIXELS, _FEWEST_VAL_IMAGES = 60_000_000, 16  # in the network's pixels; bounds the cost of one validation
+_VAL_PIXELS, _FEWEST_VAL_IMAGES = 60_000_000, 32  # in the network's pixels; bounds the cost of one validation
 _LIGHT_RATE, _RATE = 2e-3, 5e-4
 _FROZEN_STAGES = 2
 

@@ -21,7 +21,7 @@ from flawline.vision.warp import move_bounds, shift, size_of, stretch, warp_pixe
 
 _ANYWHERE = 0.2  # the share of a defective image's crops
 _ANYWHERE_IN_OVERVIEW = 0.25  # the share of those, and of a good part's
-_SMALLEST_IN_OVERVIEW = 8  # network pixels
+_SMALLEST_IN_OVERVIEW, _THIN_IN_OVERVIEW = 8, 2  # network pixels
 _MOST_WIDE_BATCHES, _FEWEST_WIDE = 0.4, 3  # as a share, and as crops in one
 _CROPS_PER_READ = 4  # where decoding an image would take longer than learning from its crop
 
@@ -85,7 +85,7 @@ class Cutter:
         large = {index: [self._is_large(*size) for size in self.images.shape_sizes(index)] for index in indices}
         with_large = [index for index in indices if any(large[index])]
         others = [index for index in indices if not (large[index] and all(large[index]))]
-        count = max(_FEWEST_WIDE, len(indices) * math.prod(self.size) // math.prod(self._wide_size))
+        count = max(min(_FEWEST_WIDE, len(indices)), len(indices) * math.prod(self.size) // math.prod(self._wide_size))
         if others and rng.random() > min(_MOST_WIDE_BATCHES, len(with_large) / count):
             return self.size, np.resize(others, len(indices)).tolist()
         some = with_large[: count - bool(others)]
@@ -108,6 +108,8 @@ class Cutter:
         if not (overview and self._overview):
             return image, shapes, box
         large = target and (target.width > overview.beyond[0] or target.height > overview.beyond[1])
+        if target and large and min(target.width, target.height) * overview.zoom < _THIN_IN_OVERVIEW:
+            large = rng.random() < 0.5  # it may hardly show there, so its pieces are learnt too
         if not (large if target else rng.random() < _ANYWHERE_IN_OVERVIEW):
             return image, shapes, box
         far = self._overview[index]

@@ -141,12 +141,11 @@ def balanced_pool(classes: Sequence[Collection[str]]) -> NDArray[np.int64]:
     The square root is repeat-factor sampling (Gupta et al., LVIS, 2019). Where most parts are good, all the others
     come more often still.
     """
-    kinds: list[Collection[str]] = [names or {""} for names in classes]
-    counts = Counter(name for names in kinds for name in names)
-    most = max(counts.values())
+    counts = Counter(name for names in classes for name in names)
+    most = max(counts.values(), default=1)
     # Good parts are never repeated: every image has background to learn from.
     repeats = [round(math.sqrt(most / min((counts[name] for name in names), default=most))) for names in classes]
     times, good = np.minimum(repeats, _MOST_REPEATS), np.array([not names for names in classes])
     if not good.all():
-        times[~good] *= max(1, round(good.sum() * (1 / _MOST_GOOD_SHARE - 1) / times[~good].sum()))
+        times[~good] *= max(1, math.ceil(good.sum() * (1 / _MOST_GOOD_SHARE - 1) / times[~good].sum()))
     return np.repeat(np.arange(len(classes)), times)

@@ -12,7 +12,7 @@ from flawline.nets.backbone import Backbone
 from flawline.nets.detecting import DetectorNetwork
 from flawline.recipes.plan import NECK_WIDTHS
 
-_PRIOR = 0.005  # every score at first, so that the background does not swamp the first steps
+PRIOR = 0.005  # every score at first, so that the background does not swamp the first steps
 # An edge is a distribution over distances (Li et al., 2020). Here they are even in the logarithm, so that a few serve
 # a hairline and a blotch alike.
 LOG_REACH = torch.linspace(-2, 3, 12)  # of a distance in strides
@@ -29,7 +29,7 @@ class Candidates(NamedTuple):
     strides: Tensor  # cells x 1
 
 
-def _convolution(inputs: int, outputs: int, side: int) -> nn.Sequential:
+def convolution(inputs: int, outputs: int, side: int) -> nn.Sequential:
     layer = nn.Conv2d(inputs, outputs, side, padding=side // 2, bias=False)
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
@@ -38,12 +38,12 @@ class _Level(nn.Module):
     def __init__(self, inputs: int, stride: int, classes: int) -> None:
         super().__init__()
         width, coarser = NECK_WIDTHS[stride], NECK_WIDTHS.get(2 * stride)
-        self.stride, self.lateral = stride, _convolution(inputs, width, 1)
+        self.stride, self.lateral = stride, convolution(inputs, width, 1)
         self.narrow = nn.Conv2d(coarser, width, 1) if coarser and coarser != width else nn.Identity()
-        self.blend, self.tower = _convolution(width, width, 3), _convolution(width, width, 3)
+        self.blend, self.tower = convolution(width, width, 3), convolution(width, width, 3)
         self.class_scores = nn.Conv2d(width, classes, 1)
         self.box_edges = nn.Conv2d(width, 4 * len(LOG_REACH) + 2, 1)
-        self.class_scores.get_parameter("bias").data.fill_(math.log(_PRIOR))
+        self.class_scores.get_parameter("bias").data.fill_(math.log(PRIOR))
         nn.init.normal_(self.box_edges.weight, std=0.01)
 
     def forward(self, read: Tensor, coarser: Tensor | None) -> tuple[Tensor, Tensor]:

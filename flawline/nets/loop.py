@@ -118,9 +118,7 @@ class _Training:
             if self.at.validated_step < self.at.step:
                 self._validate(plot)
         self.network.load_state_dict(self.best, strict=False)
-        self.monitor.log(
-            f"Keeping step {self.at.best_step} of {self.at.step}, the last that was level with the best on val"
-        )
+        self.monitor.log(f"Keeping step {self.at.best_step} of {self.at.step}, which no other beat clearly on val")
         if self.budget.timed:
             self.monitor.chose({"steps": self.at.step, "minutes": None})
         facts = {"steps": self.at.step, "best_step": self.at.best_step, "hardware": str(self.hardware)}
@@ -199,13 +197,13 @@ class _Training:
         steps = at.step - at.validated_step
         if steps * self.batch_size < min(_LEARNING_PER_VALIDATION * self.lesson.val_draws, len(self.task.train)):
             return False
+        if self.settings.patience:
+            return steps >= self.steps_per_epoch
         expected = at.seconds / at.step * self.lesson.val_draws / self.batch_size
         if self.budget.timed and (
             at.validating_seconds > _VALIDATION_SHARE * at.seconds or expected > _VALIDATION_SHARE * self.budget.seconds
         ):
             return False
-        if self.settings.patience:
-            return steps >= self.steps_per_epoch
         return int(self.spent * _VALIDATIONS) > int(at.validated_spent * _VALIDATIONS)
 
     def _validate(self, plot: Plot) -> None:

@@ -8,25 +8,19 @@ from torch.nn import functional
 
 from flawline.nets.backbone import Backbone
 from flawline.nets.detecting import DetectorNetwork
+from flawline.nets.detector_network import PRIOR, convolution
 from flawline.nets.segmenter_loss import COARSE_STRIDE
 from flawline.recipes.mask_plan import DECODER_WIDTHS
 from flawline.vision.model_folder import MAP_STRIDE
 
-_PRIOR = 0.005  # every score at first, so that the background does not swamp the first steps
 _COARSE_LEVEL = list(DECODER_WIDTHS).index(COARSE_STRIDE)
 _SPLIT = min(DECODER_WIDTHS) // MAP_STRIDE
-
-
-def _convolution(inputs: int, outputs: int, side: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, side, padding=side // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)
-    )
 
 
 def _scorer(inputs: int, classes: int, side: int) -> nn.Conv2d:
     layer = nn.Conv2d(inputs, classes, side)
     layer.weight.data[:] = 0.1 * torch.randn(classes, inputs, 1, 1)
-    layer.get_parameter("bias").data.fill_(math.log(_PRIOR))
+    layer.get_parameter("bias").data.fill_(math.log(PRIOR))
     return layer
 
 
@@ -35,9 +29,9 @@ class Segmenter(DetectorNetwork):
         backbone.shorten()
         super().__init__(backbone, list(DECODER_WIDTHS))
         widths = list(DECODER_WIDTHS.values())
-        self.laterals = nn.ModuleList(_convolution(*pair, 1) for pair in zip(self.read_widths, widths, strict=True))
+        self.laterals = nn.ModuleList(convolution(*pair, 1) for pair in zip(self.read_widths, widths, strict=True))
         self.blends = nn.ModuleList(
-            _convolution(*pair, 3) for pair in zip(widths, [*widths[1:], widths[-1]], strict=True)
+            convolution(*pair, 3) for pair in zip(widths, [*widths[1:], widths[-1]], strict=True)
         )
         coarse = _scorer(widths[_COARSE_LEVEL + 1], classes, 1)
         self.class_scores = nn.ModuleList((coarse, _scorer(widths[-1], classes, _SPLIT)))

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import psutil
-
 from flawline.recipes.settings import DEFAULT_MINUTES, LIGHT_BACKBONE, STRONG_BACKBONE, DetectorSettings
 
 ORDINARY_CROP = 192  # the side that suits a few minutes on a CPU
@@ -22,7 +20,9 @@ class Means:
 
 def effective_cores() -> float:
     """As how many single cores this computer trains."""
-    return (psutil.cpu_count(logical=False) or 1) ** 0.7
+    from joblib import cpu_count  # it knows a container's limits, and is slow to load
+
+    return cpu_count(only_physical_cores=True) ** 0.7
 
 
 def means_for(settings: DetectorSettings, gpu: bool) -> Means:

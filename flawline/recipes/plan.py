@@ -132,8 +132,8 @@ def _crop(frame: NDArray[np.int64], sizes: Sizes, suited: float) -> list[int]:
 
 
 def _limits(frame: NDArray[np.int64], crop: NDArray[np.int64]) -> Sizes:
-    """The width and height from which a defect is too large. A crop that spans the image cuts nothing."""
-    return np.where(crop < frame, FILLING * crop, np.inf)
+    """The width and height from which a defect is too large. A crop that spans the typical image cuts few."""
+    return np.where(crop < frame, FILLING * crop, crop / FILLING)
 
 
 def _wide_crop(frame: NDArray[np.int64], crop: NDArray[np.int64], sizes: Sizes, suited: float) -> Size | None:
@@ -142,7 +142,7 @@ def _wide_crop(frame: NDArray[np.int64], crop: NDArray[np.int64], sizes: Sizes, 
         return None
     largest = np.quantile(sizes[large], 0.85, axis=0)
     wanted = np.maximum(crop, np.minimum(_SURROUNDINGS * largest, np.maximum(frame, largest)))
-    wanted *= min(1, math.sqrt(_LARGEST_WIDE_CROP * suited**2 / wanted.prod()))
+    wanted = np.maximum(crop, wanted * min(1, math.sqrt(_LARGEST_WIDE_CROP * suited**2 / wanted.prod())))
     return _whole_cells(wanted[0], math.ceil), _whole_cells(wanted[1], math.ceil)
 
 
@@ -152,7 +152,7 @@ def _overview(frame: NDArray[np.int64], crop: NDArray[np.int64], sizes: Sizes) -
     if np.mean(excess * FILLING > 1) < _LARGE_SHARE:
         return None
     zoom = np.clip(1 / np.quantile(excess[excess > 1], 0.9), *_OVERVIEW_ZOOM)
-    return Overview(zoom=round(zoom, 3), beyond=np.minimum(beyond, 4 * frame).round().tolist())
+    return Overview(zoom=round(zoom, 3), beyond=beyond.round().tolist())
 
 
 def _whole_cells(side: float, rounding: Callable[[float], int]) -> int:

@@ -87,7 +87,7 @@ def _train(job: RunningJob, run: Run) -> RegisteredModel:
     job.log(f"{recipe.title} on version {run.version.number}: {len(train):,} train and {len(val):,} val images")
     start = _renamed(run.start_from, classes, job.scratch / "start") if run.start_from else None
     monitor, fit = _Monitor(job, run, work), recipe.load_fit()
-    # Another worker would choose by its own hardware, and the checkpoint would not fit.
+    # A worker with other cores would choose another network or scale than the checkpoint's.
     kept = {key: value for key, value in run.chosen.items() if key in _SHAPING and (work / CHECKPOINT_FILE).exists()}
     began = time.monotonic()
     try:
@@ -101,7 +101,8 @@ def _train(job: RunningJob, run: Run) -> RegisteredModel:
     job.progress(0, None, "Storing the model")
     card = read_card(out)
     timed = timing(train, recipe.parse(run.settings | run.chosen), card.origin["training"], learning)
-    card.model_copy(update={"origin": _origin(run, seconds) | {"timing": timed} | dict(card.origin)}).write(out)
+    given = {"settings": recipe.parse(run.settings).model_dump(mode="json")} if kept else {}
+    card.model_copy(update={"origin": _origin(run, seconds) | {"timing": timed} | dict(card.origin) | given}).write(out)
     (seen_in(run.version) | (seen_by(run.start_from) if run.start_from else Seen())).write(out)
     with storing(job.project, out) as stored, job.transaction():
         run.model = register_model(

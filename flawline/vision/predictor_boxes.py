@@ -14,7 +14,7 @@ from flawline.vision.predictor_seams import WEAKEST_PIECE, Table, join, united
 from flawline.vision.predictor_tiles import Tile, is_tiled, tiles
 from flawline.vision.shapes import Shape, Size
 
-# Gives boxes (n x 4), scores (n x classes) and perhaps masks (n x side x side).
+# Gives boxes (n x 4), scores (n x classes) and perhaps masks (n x side x side); or else maps alone.
 Network = Callable[[Floats], Sequence[Floats]]
 
 LOWEST_SCORE = 0.001  # where precision-recall curves end

@@ -1,7 +1,7 @@
 """From a segmenter's map of each class to one scored mask for each region."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from flawline.vision.images import Pixels
 from flawline.vision.model_folder import MAP_STRIDE, InputSpec
+from flawline.vision.predictor_boxes import Network
 from flawline.vision.predictor_input import Floats
 from flawline.vision.predictor_masks import masked
 from flawline.vision.predictor_tiles import tiles
 from flawline.vision.shapes import Shape, Size
 
-Network = Callable[[Floats], Sequence[Floats]]  # gives the maps alone: classes x rows x columns, from 0 to 1
 Levels = NDArray[np.uint8]
 
 _FAINT = 12  # of 255: cells above this hold a region together, so a crack that fades in places stays one

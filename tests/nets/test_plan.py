@@ -54,3 +54,12 @@ def test_defects_are_not_drowned_by_good_parts():
     pool = balanced_pool([{"crack"}] * 5 + [set()] * 995)
     assert np.mean(pool >= 5) == pytest.approx(0.35, abs=0.01)
     assert set(pool) == set(range(1000))
+
+
+def test_rare_classes_are_favoured_among_many_good_parts_too():
+    times = np.bincount(balanced_pool([{"common"}] * 64 + [{"rare"}] * 4 + [set()] * 5000))
+    assert times[64] == 4 * times[0]
+
+
+def test_defects_of_the_larger_images_get_a_wide_crop():
+    assert min(plan((200, 200), (40, 40), (40, 40), (600, 600)).wide_crop) > 400

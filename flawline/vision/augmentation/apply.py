@@ -19,7 +19,6 @@ from flawline.vision.warp import (
     move_bounds,
     move_points,
     move_shapes,
-    resizing,
     shift,
     size_of,
     stretch,
@@ -37,30 +36,28 @@ def augment(
     steps: Sequence[table.AugmentationStep],
     rng: Generator,
     *,
-    size: Size | None = None,
     white: int | None = None,
     among_tagged: bool = False,
 ) -> tuple[Pixels, Labels]:
     """One random variant. The input is never changed, but may be returned as it is.
 
-    The whole image is stretched to `size`, and still shows every class that had a shape.
+    It still shows every class that had a shape.
     `white` is the value of white; without it, `tones.white_level` guesses.
 
     A tag does not say where its defect is, so a tagged image stays wholly in view. With `among_tagged` so does a
     good part, or a classifier would learn to tell the two apart by their borders.
     """
-    source = size_of(pixels)
-    size = size or source
+    size = size_of(pixels)
     moves, retouches, corners = _chosen(steps, rng)
     white = white or tones.white_level(pixels)
     if moves and (labels.classes != {s.label for s in labels.shapes} or (among_tagged and not labels.shapes)):
-        matrix = _zoomed_out(resizing(source, size) @ _draw(moves, source, rng), source, size)
+        matrix = _zoomed_out(_draw(moves, size, rng), size)
         shapes = move_shapes(labels.shapes, matrix, size, box_corners=corners)
-    elif moves or size != source:
-        matrix, shapes = _keeping_classes(labels.shapes, moves, source, size, corners, rng)
+    elif moves:
+        matrix, shapes = _keeping_classes(labels.shapes, moves, size, corners, rng)
     else:
         matrix, shapes = _IDENTITY, labels.shapes
-    if size != source or not np.array_equal(matrix, _IDENTITY):
+    if not np.array_equal(matrix, _IDENTITY):
         # A flat fill: mirroring or smearing the border would show defects that have no label.
         pixels = warp_pixels(pixels, matrix, size, tones.typical_colour(pixels))
     return retouch(pixels, retouches, white, rng), replace(labels, shapes=shapes)
@@ -105,23 +102,23 @@ def _chosen(
 
 
 def _keeping_classes(
-    shapes: tuple[Shape, ...], moves: list[table.Geometric], source: Size, size: Size, corners: bool, rng: Generator
+    shapes: tuple[Shape, ...], moves: list[table.Geometric], size: Size, corners: bool, rng: Generator
 ) -> tuple[Matrix, tuple[Shape, ...]]:
     """Draw until each class has a shape whose centre is in view, so that a defective part never turns good."""
     classes = {shape.label for shape in shapes}
     for _ in range(_DRAWS):
-        matrix = resizing(source, size) @ _draw(moves, source, rng)
+        matrix = _draw(moves, size, rng)
         if {shape.label for shape in shapes if _centre_in_view(shape, matrix, size)} == classes:
             moved = move_shapes(shapes, matrix, size, box_corners=corners)
             if {shape.label for shape in moved} == classes:
                 return matrix, moved
-    matrix = _zoomed_out(matrix, source, size)  # defects in opposite corners leave under most draws
+    matrix = _zoomed_out(matrix, size)  # defects in opposite corners leave under most draws
     return matrix, move_shapes(shapes, matrix, size, box_corners=corners)
 
 
-def _zoomed_out(matrix: Matrix, source: Size, size: Size) -> Matrix:
+def _zoomed_out(matrix: Matrix, size: Size) -> Matrix:
     """About the frame's centre, until the whole image shows."""
-    x0, y0, x1, y1 = move_bounds((0, 0, *source), matrix)
+    x0, y0, x1, y1 = move_bounds((0, 0, *size), matrix)
     x, y = size[0] / 2, size[1] / 2
     zoom = min(1, x / max(x - x0, x1 - x), y / max(y - y0, y1 - y))
     return shift(x, y) @ stretch(zoom, zoom) @ shift(-x, -y) @ matrix
