@@ -28,6 +28,7 @@ from flawline.vision.shapes import Shape, Size
 _VAL_PIXELS, _FEWEST_VAL_IMAGES = 60_000_000, 32  # in the network's pixels; bounds the cost of one validation
 _LIGHT_RATE, _RATE = 2e-3, 5e-4
 _FROZEN_STAGES = 2
+_SOFT_FROM = 1.25  # times an image's own size
 
 
 class Finder(Protocol):
@@ -53,6 +54,11 @@ def teachable(task: Task) -> Task:
         for split in (task.train, task.val)
     )
     return replace(task, train=train, val=val)
+
+
+def zoom_chance(spec: InputSpec) -> float:
+    """Zooming blurs, and a network that never saw a sharp image misjudges sizes on one. An enlarged one is soft."""
+    return 1 if spec.scale >= _SOFT_FROM else 0.5
 
 
 class CropLesson:

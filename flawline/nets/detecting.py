@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from flawline.errors import UserError
 from flawline.nets.backbone import Backbone, inherit
-from flawline.nets.crop_lesson import CropLesson, teachable
+from flawline.nets.crop_lesson import CropLesson, teachable, zoom_chance
 from flawline.nets.crops import Crops, Truth
 from flawline.nets.data import augmentation
 from flawline.nets.export import export
@@ -79,7 +79,7 @@ def fit_detector(task: Task, set_up: Callable[[Task, Hardware], Setup]) -> None:
 
 class _Lesson(CropLesson):
     def __init__(self, task: Task, setup: Setup) -> None:
-        steps = augmentation(task, setup.spec, Flip(), Scale())
+        steps = augmentation(task, setup.spec, Flip(), Scale(chance=zoom_chance(setup.spec)))
         super().__init__(task, setup.network, setup.network.backbone, setup.spec, setup.plan, steps)
         self.network, self.rate, self.masks = setup.network, setup.rate, setup.masks
         if setup.quick:

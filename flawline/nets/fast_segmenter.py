@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from flawline.nets.backbone import inherit, load_backbone
-from flawline.nets.crop_lesson import CropLesson, teachable
+from flawline.nets.crop_lesson import CropLesson, teachable, zoom_chance
 from flawline.nets.data import survey
 from flawline.nets.export import export
 from flawline.nets.hardware import Hardware, fitting
@@ -23,7 +23,6 @@ from flawline.vision.metrics.validation import score_masks
 from flawline.vision.model_folder import InputSpec
 from flawline.vision.predictor_maps import find_regions
 
-_MOVES = Flip(), Scale(smallest=0.7, largest=1.4)
 _LIGHTING = 0.4
 _VAL_MASKS = 20
 _MEASURED_BATCHES = 64, 4  # their number and size
@@ -48,7 +47,8 @@ def _augmentation(task: Task[SegmenterSettings], spec: InputSpec) -> Sequence[Au
         return task.settings.augmentation
     brightness = round(_LIGHTING * min(1, 10 * spec.std / max(spec.mean, spec.std)), 4)  # less on very faint images
     turns = () if direction_tells_classes(task.train) else (Rotate(multiple_of=90),)
-    return *_MOVES, *turns, BrightnessContrast(brightness=brightness, contrast=_LIGHTING)
+    zoom = Scale(smallest=0.7, largest=1.4, chance=zoom_chance(spec))
+    return Flip(), zoom, *turns, BrightnessContrast(brightness=brightness, contrast=_LIGHTING)
 
 
 class _Lesson(CropLesson):
