@@ -13,9 +13,18 @@ import { LoginGate } from "./app/LoginGate";
 import { router } from "./app/router";
 import { cssVariables, theme } from "./app/theme";
 
+// The content security policy lets in only the <style> elements that carry this page's nonce.
+const nonce = document.querySelector<HTMLElement>("meta[property=csp-nonce]")?.nonce ?? "";
+Object.assign(window, { __webpack_nonce__: nonce }); // where the scroll lock of Mantine's dialogs looks for it
+
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
+    <MantineProvider
+      theme={theme}
+      cssVariablesResolver={cssVariables}
+      defaultColorScheme="auto"
+      getStyleNonce={() => nonce}
+    >
       <QueryClientProvider client={queryClient}>
         <Notifications position="bottom-right" />
         <LoginGate>
