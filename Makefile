@@ -4,7 +4,7 @@ BIN := .venv/bin
 MANAGE := FLAWLINE_HOME=.manage_cache $(BIN)/python manage.py
 CLIENT := frontend/src/api/schema.d.ts
 
-.PHONY: demo test check frontend api-client requirements
+.PHONY: demo test check frontend api-client messages requirements
 
 demo: .venv/installed frontend
 	$(BIN)/flawline demo $(ARGS)
@@ -29,6 +29,9 @@ frontend: frontend/node_modules/.installed
 api-client:
 	$(MANAGE) spectacular --fail-on-warn --format openapi-json --file .manage_cache/schema.json
 	frontend/node_modules/.bin/openapi-typescript .manage_cache/schema.json --default-non-nullable=false -o $(CLIENT)
+
+messages:
+	$(BIN)/pybabel -q compile --domain django --directory flawline/locale
 
 requirements:
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate -q \

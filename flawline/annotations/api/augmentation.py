@@ -22,6 +22,7 @@ from flawline.annotations.models import Image
 from flawline.annotations.samples import image_entries
 from flawline.platform.api.jobs import JobSerializer, accepted
 from flawline.platform.jobs.lifecycle import send
+from flawline.platform.language import translated
 from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import Endpoint, ProjectEndpoint
 from flawline.platform.roles import Action
@@ -42,15 +43,14 @@ class StepTables(BaseModel):
 class Steps(Endpoint):
     @extend_schema(summary="The settings of augmentation, preprocessing and spot detection", responses=StepTables)
     def get(self, request: Request) -> Response:
-        return Response(
-            StepTables(
-                augmentation=[step.model_json_schema() for step in table_of(AugmentationStep)],
-                preprocessing=[step.model_json_schema() for step in table_of(PreprocessingStep)],
-                spots=SpotSettings.model_json_schema(),
-                default_augmentation=[{"kind": step.kind} for step in DEFAULT_STEPS],
-                spot_colours=COLOURS,
-            )
+        tables = StepTables(
+            augmentation=[step.model_json_schema() for step in table_of(AugmentationStep)],
+            preprocessing=[step.model_json_schema() for step in table_of(PreprocessingStep)],
+            spots=SpotSettings.model_json_schema(),
+            default_augmentation=[{"kind": step.kind} for step in DEFAULT_STEPS],
+            spot_colours=COLOURS,
         )
+        return Response(translated(tables))
 
 
 class NewAugmentation(AugmentationPlan):

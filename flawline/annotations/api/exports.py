@@ -12,6 +12,7 @@ from flawline.annotations.filters import ImageFilterSerializer
 from flawline.annotations.versions import find_version
 from flawline.platform.api.jobs import JobResult, JobSerializer, accepted
 from flawline.platform.jobs.lifecycle import start_job
+from flawline.platform.language import translated
 from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import Endpoint, ProjectEndpoint, download
 from flawline.platform.roles import Action
@@ -27,7 +28,7 @@ class FormatList(BaseModel):
 class Formats(Endpoint):
     @extend_schema(summary="The formats that can be exported", responses=FormatList)
     def get(self, request: Request) -> Response:
-        return Response(FormatList(results=list(EXPORT_FORMATS.values())))
+        return Response(translated(FormatList(results=list(EXPORT_FORMATS.values()))))
 
 
 class NewExportSerializer(serializers.Serializer):

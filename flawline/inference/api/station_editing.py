@@ -15,6 +15,7 @@ from flawline.errors import UserError
 from flawline.inference.line.settings import LineSettings
 from flawline.inference.station_files import LoadedStation, load_station_file
 from flawline.inference.station_templates import TEMPLATES
+from flawline.platform.language import translated
 from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import Endpoint, ProjectEndpoint
 from flawline.platform.roles import Action
@@ -46,20 +47,19 @@ class StationTables(BaseModel):
 class Tables(Endpoint):
     @extend_schema(summary="The templates and settings of stations", responses=StationTables)
     def get(self, request: Request) -> Response:
-        return Response(
-            StationTables(
-                templates=[
-                    StationTemplate(name=name, title=template.title, description=template.description)
-                    for name, template in TEMPLATES.items()
-                ],
-                station=StationDefinition.model_json_schema(),
-                view=StationView.model_json_schema(),
-                steps=[step.model_json_schema() for step in table_of(StationStep)],
-                rules=[rule.model_json_schema() for rule in table_of(StationRule)],
-                line=LineSettings.model_json_schema(),
-                spot_classes=list(COLOURS),
-            )
+        tables = StationTables(
+            templates=[
+                StationTemplate(name=name, title=template.title, description=template.description)
+                for name, template in TEMPLATES.items()
+            ],
+            station=StationDefinition.model_json_schema(),
+            view=StationView.model_json_schema(),
+            steps=[step.model_json_schema() for step in table_of(StationStep)],
+            rules=[rule.model_json_schema() for rule in table_of(StationRule)],
+            line=LineSettings.model_json_schema(),
+            spot_classes=list(COLOURS),
         )
+        return Response(translated(tables))
 
 
 class ViewTrial(BaseModel):
