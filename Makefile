@@ -31,10 +31,10 @@ api-client:
 	frontend/node_modules/.bin/openapi-typescript .manage_cache/schema.json --default-non-nullable=false -o $(CLIENT)
 
 messages:
-	$(BIN)/pybabel -q compile --domain django --directory flawline/locale
+	$(MANAGE) compilemessages --ignore .venv --ignore frontend
 
 requirements:
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate -q \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-annotate -q \
 		--custom-compile-command "make requirements" -o requirements.txt
 
 .venv/installed: requirements.txt

@@ -25,6 +25,10 @@ COMMANDS = {
     "sweep": "sweeping:sweep",
     "recipes": "recipes:recipes",
     "predict": "predicting:predict",
+    "suggest": "suggesting:suggest",
+    "boxes-to-masks": "outlining:boxes_to_masks",
+    "order-queue": "triage:order_queue",
+    "check-labels": "triage:check_labels",
     "inspect": "inspecting:inspect",
     "station": "line:app",
     "compare": "comparing:compare",
@@ -32,9 +36,13 @@ COMMANDS = {
     "model": "models:app",
     "user": "users:app",
     "worker": "serving:worker",
+    "backup": "keeping:backup",
+    "restore": "keeping:restore",
+    "verify": "keeping:verify",
+    "weights": "weights:app",
 }
 # These run without a data folder, or open it themselves with `open_data_folder`.
-STANDALONE = {"recipes", "predict", "inspect", "station", "preprocess", "spots"}
+STANDALONE = {"recipes", "predict", "inspect", "station", "preprocess", "spots", "weights"}
 
 
 def open_data_folder() -> None:

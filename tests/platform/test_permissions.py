@@ -44,6 +44,7 @@ OUTSIDE_PROJECTS = {
     "/api/stations/ID/line/": "administrators",
     "/api/recipes/": "accounts",
     "/api/overview/": "accounts",
+    "/api/workers/": "accounts",
     "/api/tokens/": "accounts",
     "/api/tokens/ID/": "accounts",
 }
@@ -61,12 +62,17 @@ LABELLING = {
     "PUT /api/comments/ID/resolution/",
     "POST /api/projects/ID/work/next/",
     "DELETE /api/projects/ID/work/skips/",
+    "POST /api/images/ID/wand/",
+    "POST /api/images/ID/sam/",
+    "POST /api/images/ID/sam/prepare/",
 }
 REVIEWING = {
     "POST /api/images/ID/approve/",
     "POST /api/images/ID/send-back/",
     "POST /api/projects/ID/approvals/",
     "POST /api/projects/ID/assignments/",
+    "DELETE /api/projects/ID/suggestions/",
+    "PUT /api/findings/ID/rejection/",
     *(f"POST /api/projects/ID/bulk/{action}/" for action in ("good", "tag", "defects", "undo")),
 }
 EXPORTING = {"POST /api/projects/ID/exports/", "POST /api/jobs/ID/cancel/", "POST /api/jobs/ID/retry/"}
