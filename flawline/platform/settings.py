@@ -49,11 +49,17 @@ _database = _database or {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME /
 if _database["ENGINE"].endswith("sqlite3"):
     # Without IMMEDIATE, a transaction that reads and then writes fails at once under contention.
     _database["OPTIONS"] = {"timeout": 30, "transaction_mode": "IMMEDIATE", "init_command": "PRAGMA journal_mode=WAL"}
+elif "postgresql" in _database["ENGINE"]:
+    # A database host that vanishes without closing its connections is otherwise waited for, for hours.
+    _limits = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
+    _database["OPTIONS"] = _limits | _database.get("OPTIONS", {})
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_URL = env.str("FLAWLINE_BROKER_URL", default="") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+WORKER_TIMEOUT = max(env.float("FLAWLINE_WORKER_TIMEOUT", default=45), 3)  # seconds
 
+CACHE_BYTES = env.float("FLAWLINE_CACHE_GB", default=20) * 2**30
 STORAGES = {
     "default": _file_storage(env.str("FLAWLINE_STORAGE_URL", default="")),
     "cache": {
@@ -77,6 +83,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -84,7 +91,9 @@ MIDDLEWARE = [
 ROOT_URLCONF = "flawline.platform.urls"
 TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
 TIME_ZONE = "UTC"
-USE_I18N = False
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [Path(__file__).parents[1] / "locale"]
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [WEB_ROOT] if WEB_ROOT.is_dir() else []

@@ -29,8 +29,8 @@ def launch(playwright):
 
 def new_context(browser, installation, name=None, **options):
     """A browser profile of its own, logged in if a name is given."""
-    window = {"width": 1440, "height": 900}
-    context = browser.new_context(base_url=installation.url, viewport=window, locale="en-GB", **options)
+    usual = {"viewport": {"width": 1440, "height": 900}, "locale": "en-GB"}
+    context = browser.new_context(base_url=installation.url, **(usual | options))
     if name:
         context.request.get("/api/session/")
         headers = {"X-CSRFToken": context.cookies()[0]["value"]}

@@ -97,5 +97,5 @@ def download(stored_name: str, filename: str) -> FileResponse:
     except FileNotFoundError:
         raise NotFound("This file is no longer kept.") from None
     response = FileResponse(file, as_attachment=True, filename=filename, content_type="application/octet-stream")
-    response.block_size = 2**18
+    response.block_size, response["Content-Length"] = 2**18, file.size
     return response
