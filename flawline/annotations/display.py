@@ -58,6 +58,11 @@ def tile(file: ImageFile, level: int, column: int, row: int) -> bytes | None:
     return part.astype(part.dtype.newbyteorder("<")).tobytes()
 
 
+def full_pixels(file: ImageFile) -> Pixels:
+    """A large image is decoded once and then mapped, so that a window reads only its own part."""
+    return _level(file, 0)
+
+
 def as_shown(pixels: Pixels) -> Pixels:
     """Eight bits, as the editor first shows them: a deeper image from its least to its greatest value."""
     if pixels.dtype == np.uint8:

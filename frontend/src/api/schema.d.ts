@@ -758,6 +758,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{id}/wand/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * A mask from clicks or a box, by a threshold
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_wand_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/import-previews/{id}/": {
         parameters: {
             query?: never;
@@ -3850,6 +3872,19 @@ export interface components {
             /** Score */
             score: number;
         };
+        /** Click */
+        Click: {
+            /** X */
+            x: number;
+            /** Y */
+            y: number;
+            /**
+             * Positive
+             * @description False for a place that the mask must leave out.
+             * @default true
+             */
+            positive?: boolean;
+        };
         /** ComparedClass */
         ComparedClass: {
             /** Id */
@@ -4535,6 +4570,24 @@ export interface components {
         FormatList: {
             /** Results */
             results: components["schemas"]["ExportFormat"][];
+        };
+        /** FoundMask */
+        FoundMask: {
+            /**
+             * Bbox
+             * @description x0, y0, x1, y1 in pixel edges.
+             */
+            bbox: [
+                number,
+                number,
+                number,
+                number
+            ];
+            /**
+             * Runs
+             * @description Run lengths along the rows of `bbox`, background first.
+             */
+            runs: number[];
         };
         /** GroupChange */
         GroupChangeRequest: {
@@ -5437,6 +5490,21 @@ export interface components {
              * Format: date-time
              */
             last: string;
+        };
+        /** MaskAnswer */
+        MaskAnswer: {
+            /** @description Null if nothing was found there, or nothing yet. */
+            mask: components["schemas"]["FoundMask"] | null;
+            /**
+             * Pending
+             * @description Ask again shortly. A mask that comes with this is a first, rougher one.
+             */
+            pending: boolean;
+            /**
+             * Note
+             * @description Why the wait is longer than usual, if it is.
+             */
+            note: string;
         };
         /** MaskJson */
         MaskJson: {
@@ -6739,6 +6807,37 @@ export interface components {
             /** @description Refuse unless this is the production model's id. */
             replaces?: number | null;
             note?: string;
+        };
+        /** Prompt */
+        PromptRequest: {
+            /**
+             * Points
+             * @description All clicks so far.
+             * @default []
+             */
+            points?: components["schemas"]["Click"][];
+            /**
+             * Box
+             * @description Around the defect: x0, y0, x1, y1 in pixel edges.
+             * @default null
+             */
+            box?: [
+                number,
+                number,
+                number,
+                number
+            ] | null;
+            /**
+             * View
+             * @description The part of the image that is on the screen. Left out, all of it.
+             * @default null
+             */
+            view?: [
+                number,
+                number,
+                number,
+                number
+            ] | null;
         };
         QueueChoiceRequest: {
             /**
@@ -9479,6 +9578,31 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    images_wand_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PromptRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MaskAnswer"];
                 };
             };
         };

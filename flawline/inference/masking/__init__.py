@@ -1,0 +1,1 @@
+"""Click to mask, and boxes to masks."""

@@ -1,0 +1,1 @@
+"""From clicks or a box to a mask: by a threshold, or by SAM."""
