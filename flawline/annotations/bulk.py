@@ -11,6 +11,7 @@ from flawline.annotations.batches import giving_way, in_batches
 from flawline.annotations.class_map import ClassMap, Stored
 from flawline.annotations.labels import record_revisions
 from flawline.annotations.models import Image, Mark, Revision
+from flawline.annotations.models.labels import Offer
 from flawline.platform.models import Project, User
 
 Change = tuple[Image, Stored | None]
@@ -28,14 +29,15 @@ class BulkOutcome(BaseModel):
 
 
 def mark_good(project: Project, ids: Sequence[int], user: User | None) -> BulkOutcome:
-    """Only unlabelled images change: one that has a defect is skipped."""
+    """Only unlabelled images change: one that has a defect, or a suggestion that waits for an answer, is skipped."""
     classes, outcome = ClassMap.of(project), BulkOutcome()
 
     def changes(images: list[Image]) -> Iterator[Change]:
+        doubted = set(Offer.objects.filter(image__in=images, waiting__gt=0).values_list("image", flat=True))
         for image in images:
-            if image.stored_labels is None:
+            if image.stored_labels is None and image.pk not in doubted:
                 yield image, {"shapes": []}
-            elif has_defect(image.stored_labels, classes):
+            elif image.stored_labels is None or has_defect(image.stored_labels, classes):
                 outcome.skipped += 1
 
     return _revise(project, ids, changes, user, outcome)
@@ -69,10 +71,15 @@ def change_defects(project: Project, ids: Sequence[int], class_id: int | None, u
         for image_id, revision, kind, position in rows:
             chosen[image_id, revision].add(("tags" if kind == Mark.TAG else "shapes", position))
 
+    def reclassed(mark: dict[str, Any]) -> dict[str, Any]:
+        if "origin" in mark and mark["class"] != new_class:
+            mark = mark | {"origin": mark["origin"] | {"corrected": True}}
+        return mark | {"class": new_class}
+
     def changed(stored: Stored, places: set[tuple[str, int]]) -> Stored | None:
         parts = {
             part: [
-                mark | {"class": new_class} if (part, position) in places else mark
+                reclassed(mark) if (part, position) in places else mark
                 for position, mark in enumerate(stored.get(part, ()))
                 if new_class or (part, position) not in places
             ]

@@ -8,6 +8,7 @@ from django.db import transaction
 from flawline.annotations.batches import in_batches
 from flawline.annotations.class_map import ClassMap, mentions
 from flawline.annotations.models import LabelClass, Mark, Revision
+from flawline.annotations.suggestions import forget_classes
 from flawline.errors import UserError
 from flawline.platform.models import Project
 from flawline.platform.projects import lock_project
@@ -87,6 +88,7 @@ def delete_class(row: LabelClass) -> None:
             if any(entry["id"] in ids for entry in frozen):
                 raise UserError(f"Version {number} lists “{row.name}”. Merge it into another class instead.")
         row.delete()
+    forget_classes(row.project, ids)
 
 
 def _locked_classes(row: LabelClass) -> ClassMap:

@@ -10,6 +10,7 @@ from rest_framework import serializers
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.models import Image, Mark, Revision
 from flawline.annotations.models.images import ImageQuerySet
+from flawline.annotations.models.labels import Offer
 from flawline.platform.models import Project
 from flawline.vision.samples import SPLITS
 from flawline.vision.shapes import KINDS
@@ -48,6 +49,9 @@ class ImageFilterSerializer(serializers.Serializer):
     name = serializers.CharField(required=False, max_length=700, help_text="Any part of the name, in any case.")
     group = serializers.CharField(required=False, max_length=700, trim_whitespace=False)
     review = serializers.ChoiceField(Image.Review.values, required=False)
+    suggested = serializers.ChoiceField(
+        ["any", *Offer.Source.values], required=False, help_text="Suggestions from this source wait for an answer."
+    )
     labeller = id_field(required=False, help_text="The id of a user who has saved its labels.")
     assignee = id_field(required=False, help_text="A user's id, or 0 for nobody.")
     resolution = serializers.RegexField(r"^[0-9]{1,9}x[0-9]{1,9}$", required=False, help_text="Such as `640x480`.")
@@ -87,6 +91,9 @@ def _by_own_fields(project: Project, filters: Filters) -> ImageQuerySet:
             images = images.filter(defective if state == "defective" else ~defective)
     if split := filters.get("split"):
         images = images.filter(split="" if split == "none" else split)
+    if source := filters.get("suggested"):
+        offers = Offer.objects.filter(image=OuterRef("pk"), waiting__gt=0)
+        images = images.filter(Exists(offers if source == "any" else offers.filter(source=source)))
     if "assignee" in filters:
         images = images.filter(assignee=filters["assignee"] or None)
     if "labeller" in filters:

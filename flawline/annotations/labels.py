@@ -1,6 +1,6 @@
 """Saving labels. Every change, from any source, goes through `record_revisions`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from django.db.models import Case, F, Value, When
 
 from flawline.annotations.class_map import ClassMap, Stored
 from flawline.annotations.models import Image, Mark, Revision
+from flawline.annotations.suggestions import record_answers
 from flawline.annotations.teamwork.progress import count_edit
 from flawline.errors import UserError
 from flawline.platform.models import User
@@ -33,7 +34,7 @@ def checked(labels: Labels, size: Size) -> Labels:
         _check_nesting(shape.attributes)
     _check_nesting(labels.attributes)
     shapes = tuple(shape if shape.score is None else replace(shape, score=None) for shape in labels.shapes)
-    tags = tuple(dict.fromkeys(replace(tag, score=None) for tag in labels.tags))
+    tags = tuple({tag.label: replace(tag, score=None) for tag in labels.tags}.values())
     return Labels(shapes, tags, labels.attributes)
 
 
@@ -46,14 +47,29 @@ def _check_nesting(value: Any, depth: int = 0) -> None:
 
 
 def save_labels(
-    image: Image, labels: Labels | None, *, based_on: int, classes: ClassMap, author: User | None, origin: str = "edit"
+    image: Image,
+    labels: Labels | None,
+    *,
+    based_on: int,
+    classes: ClassMap,
+    author: User | None,
+    origin: str = "edit",
+    answers: Mapping[str, str | None] | None = None,
 ) -> Stored | None:
-    """Save one image's labels as revision `based_on + 1`, unless someone else has saved that."""
+    """Save one image's labels as revision `based_on + 1`, unless someone else has saved that.
+
+    `answers` are to the image's suggestions. If they are all that changes, no revision is added and an approval stays.
+    """
     stored = None if labels is None else classes.store(checked(labels, (image.file.width, image.file.height)))
     with transaction.atomic():
         image.revision = Image.objects.select_for_update().values_list("revision", flat=True).get(pk=image.pk)
         if image.revision != based_on:
             raise StaleRevision("Someone has saved this image since you loaded it.")
+        record_answers(image, answers or {}, stored, classes)
+        if answers:
+            before = image.revisions.filter(number=based_on).values_list("labels", flat=True).first()
+            if (before and classes.load(before)) == (stored and classes.load(stored)):
+                return stored
         if author and origin == "edit":
             count_edit(image, stored, author)
         record_revisions([(image, stored)], author=author, origin=origin)

@@ -15,11 +15,34 @@ Size = tuple[int, int]  # width, height
 
 MAX_COORDINATE = 1e7
 MAX_POINTS = 100_000
+MAX_ORIGIN = 200  # characters
 _FEWEST_POINTS = {"polygon": 3, "polyline": 2, "point": 1}
 
 
 class ShapeError(UserError):
     pass
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The model or tool that suggested a label, which a person then accepted."""
+
+    by: str
+    score: float | None = None
+    corrected: bool = False  # its class or its outline has been changed since
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self | None:
+        match data:
+            case None:
+                return None
+            case {"by": str(by)} if 0 < len(by) <= MAX_ORIGIN and by.isprintable():
+                score = None if data.get("score") is None else _numbers([data["score"]], 1, "an origin's score")[0]
+                return cls(by, score, data.get("corrected") is True)
+        raise ShapeError(f"an origin must be an object whose `by` has 1 to {MAX_ORIGIN} printable characters")
+
+    def to_json(self) -> dict[str, Any]:
+        return {"by": self.by, **({} if self.score is None else {"score": self.score}), "corrected": self.corrected}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +58,7 @@ class Shape:
     runs: tuple[int, ...] = ()  # a mask's run lengths along the rows of `bbox`, background first
     attributes: Mapping[str, Any] = field(default_factory=dict)
     score: float | None = None
+    origin: Origin | None = None
 
     @classmethod
     def box(cls, label: str, bbox: Iterable[float], **extra: Any) -> Self:
@@ -95,6 +119,7 @@ class Shape:
                 raise ShapeError("a shape's class must be text, and its attributes an object")
             if extra["score"] is not None:
                 (extra["score"],) = _numbers([extra["score"]], 1, "score")
+            extra["origin"] = Origin.from_json(data.get("origin"))
             match kind:
                 case "box":
                     return cls.box(label, data["bbox"], **extra)
@@ -127,6 +152,8 @@ class Shape:
             data["attributes"] = dict(self.attributes)
         if self.score is not None:
             data["score"] = self.score
+        if self.origin:
+            data["origin"] = self.origin.to_json()
         return data
 
     @property

@@ -12,12 +12,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from flawline.annotations.api.labels import shown_labels
-from flawline.annotations.api.wire import LabelsJson
+from flawline.annotations.api.wire import LabelsJson, SuggestedLabelsJson
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.files import read_file, stored_name
 from flawline.annotations.filters import ImageFilterSerializer, filter_images, filter_marks
 from flawline.annotations.models import Image
 from flawline.annotations.models.images import ImageQuerySet
+from flawline.annotations.suggestions import shown_suggestions
 from flawline.annotations.thumbnails import LARGE_SIDE, small_jpeg, thumbnail
 from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import ProjectEndpoint, download, picture
@@ -43,6 +44,10 @@ class ImageJson(LabelsJson):
     review: Literal["open", "submitted", "approved", "returned"]
     assignee: int | None
     binned: datetime | None
+
+
+class SuggestedImageJson(ImageJson, SuggestedLabelsJson):
+    pass
 
 
 class ImagePage(BaseModel):
@@ -89,9 +94,10 @@ class ImageEndpoint(ProjectEndpoint[Image]):
 
 
 class OneImage(ImageEndpoint):
-    @extend_schema(summary="An image", responses=ImageJson)
+    @extend_schema(summary="An image, with its labels and suggestions", responses=SuggestedImageJson)
     def get(self, request: Request, id: int) -> Response:
-        return Response(_shown(_rows(Image.objects.filter(pk=id)).get(), ClassMap.of(self.project)))
+        row, classes = _rows(Image.objects.filter(pk=id)).get(), ClassMap.of(self.project)
+        return Response(_shown(row, classes) | shown_suggestions(id, classes))
 
 
 class OriginalFile(ImageEndpoint):

@@ -6,10 +6,11 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from flawline.annotations.api.wire import LabelsJson, NewLabelsJson
+from flawline.annotations.api.wire import NewLabelsJson, SuggestedLabelsJson
 from flawline.annotations.class_map import ClassMap, Stored
 from flawline.annotations.labels import StaleRevision, save_labels
 from flawline.annotations.models import Image
+from flawline.annotations.suggestions import ACCEPTED, DISMISSED, shown_suggestions
 from flawline.errors import UserError
 from flawline.platform.rest.endpoints import ProjectEndpoint
 from flawline.platform.roles import Action
@@ -28,7 +29,15 @@ def shown_labels(stored: Stored | None, classes: ClassMap) -> dict[str, Any]:
 
 def labels_reply(image: Image, stored: Stored | None, classes: ClassMap) -> Response:
     headers = {"ETag": f'"{image.revision}"', "Cache-Control": "no-store"}
-    return Response(shown_labels(stored, classes) | {"revision": image.revision}, headers=headers)
+    shown = shown_labels(stored, classes) | shown_suggestions(image.pk, classes)
+    return Response(shown | {"revision": image.revision}, headers=headers)
+
+
+def _given_answers(body: dict[str, Any]) -> dict[str, str | None]:
+    answers = body.get("answers", {})
+    if not isinstance(answers, dict) or any(answer not in (ACCEPTED, DISMISSED, None) for answer in answers.values()):
+        raise UserError(f"`answers` must be an object whose values are “{ACCEPTED}”, “{DISMISSED}” or null.")
+    return answers
 
 
 def _given_labels(body: dict[str, Any], before: dict[str, Any], classes: ClassMap) -> Labels | None:
@@ -50,7 +59,7 @@ class ImageLabels(ProjectEndpoint[Image]):
     targets = Image.objects.with_labels().select_related("project", "file")
     needs = {"GET": Action.VIEW, "PUT": Action.LABEL}
 
-    @extend_schema(summary="An image's labels, with an ETag", responses=LabelsJson)
+    @extend_schema(summary="An image's labels, with an ETag", responses=SuggestedLabelsJson)
     def get(self, request: Request, id: int) -> Response:
         return labels_reply(self.target, self.target.stored_labels, ClassMap.of(self.project))
 
@@ -59,7 +68,7 @@ class ImageLabels(ProjectEndpoint[Image]):
         description="412 means that someone saved in between; nothing is changed then.",
         parameters=[IF_MATCH, DIGEST],
         request=NewLabelsJson,
-        responses=LabelsJson,
+        responses=SuggestedLabelsJson,
     )
     def put(self, request: Request, id: int) -> Response:
         # A proxy that compresses marks the tag as weak.
@@ -71,8 +80,11 @@ class ImageLabels(ProjectEndpoint[Image]):
             return Response({"detail": "These labels were drawn on another picture than the server has here."}, 409)
         classes = ClassMap.of(self.project)
         labels = _given_labels(self.json, shown_labels(self.target.stored_labels, classes), classes)
+        answers = _given_answers(self.json)
         try:
-            stored = save_labels(self.target, labels, based_on=int(tag[1]), classes=classes, author=self.user)
+            stored = save_labels(
+                self.target, labels, based_on=int(tag[1]), classes=classes, author=self.user, answers=answers
+            )
         except StaleRevision as stale:
             return Response({"detail": str(stale)}, 412)
         return labels_reply(self.target, stored, classes)

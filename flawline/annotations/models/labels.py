@@ -57,3 +57,21 @@ class Mark(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["label_class", "image"], name="marks_by_class")]
+
+
+class Offer(models.Model):
+    """What one source suggests for one image, with people's answers. None of it is a label."""
+
+    class Source(models.TextChoices):
+        MODEL = "model"  # a model's predictions
+        MASKS = "masks"  # masks in place of boxes
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="offers", db_index=False)
+    source = models.CharField(max_length=10, choices=Source)
+    stamp = models.CharField(max_length=100, blank=True, help_text="Tells a job which images it has done.")
+    waiting = models.PositiveIntegerField(help_text="How many reach their threshold and still need an answer.")
+    suggestions = JsonTextField(help_text="Each has key, by, mark, replaces, threshold and perhaps answer.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["image", "source"], name="one_offer_per_source")]
+        indexes = [models.Index(fields=["image", "source", "waiting"], condition=Q(waiting__gt=0), name="open_offers")]
