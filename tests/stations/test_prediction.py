@@ -11,7 +11,7 @@ from PIL import Image
 from flawline.annotations.classes import merge_class, update_class
 from flawline.annotations.files import stored_name
 from flawline.annotations.models import Revision
-from flawline.inference import batch_job
+from flawline.inference import passes
 from flawline.inference.models import BatchResult
 from flawline.platform.projects import create_project
 from flawline.training import warm
@@ -119,7 +119,7 @@ def test_a_batch_is_browsed_and_downloaded_and_changes_no_label(api, project, re
 
 @pytest.mark.usefixtures("parts")
 def test_a_batch_goes_on_where_it_failed(api, project, register, monkeypatch):
-    url, model, read, seen = f"/api/projects/{project.pk}/batches/", register(), batch_job.read_file, []
+    url, model, read, seen = f"/api/projects/{project.pk}/batches/", register(), passes.read_file, []
     assert "no such images" in refusal(api.post(url, {"model": model.pk, "filters": {"state": "unlabelled"}}))
     assert "no model" in refusal(api.post(url, {"model": register(create_project("other")).pk}))
 
@@ -129,8 +129,8 @@ def test_a_batch_goes_on_where_it_failed(api, project, register, monkeypatch):
             raise OSError("the storage is away")
         return read(digest)
 
-    monkeypatch.setattr(batch_job, "_STORED_AT_ONCE", 3)
-    monkeypatch.setattr(batch_job, "read_file", failing)
+    monkeypatch.setattr(passes, "_STORED_AT_ONCE", 3)
+    monkeypatch.setattr(passes, "read_file", failing)
     job = ok(api.post(url, {"model": model.pk, "filters": {"name": "side"}}), 202)["job"]
     assert (run_jobs().state, BatchResult.objects.count()) == ("failed", 3)
     api.post(f"/api/jobs/{job['id']}/retry/")

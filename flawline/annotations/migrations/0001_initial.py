@@ -1,16 +1,12 @@
 import django.db.models.deletion
 import flawline.platform.fields
-from django.conf import settings
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = [
-        ("platform", "0001_initial"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
@@ -51,21 +47,36 @@ class Migration(migrations.Migration):
                 ),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("binned", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Comment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                ("at", models.JSONField(help_text="[x, y] in pixels.", null=True)),
+                ("resolved", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("revision", models.PositiveIntegerField()),
                 (
-                    "assignee",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("submitted", "Submitted"),
+                            ("approved", "Approved"),
+                            ("returned", "Returned"),
+                        ],
+                        max_length=10,
                     ),
                 ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="images", to="platform.project"
-                    ),
-                ),
+                ("created", models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.CreateModel(
@@ -87,82 +98,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Comment",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("text", models.TextField()),
-                ("at", models.JSONField(help_text="[x, y] in pixels.", null=True)),
-                ("resolved", models.BooleanField(default=False)),
-                ("created", models.DateTimeField(auto_now_add=True)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "image",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="annotations.image"
-                    ),
-                ),
-                (
-                    "parent",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="answers",
-                        to="annotations.comment",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Decision",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("revision", models.PositiveIntegerField()),
-                (
-                    "outcome",
-                    models.CharField(
-                        choices=[
-                            ("open", "Open"),
-                            ("submitted", "Submitted"),
-                            ("approved", "Approved"),
-                            ("returned", "Returned"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("created", models.DateTimeField(auto_now_add=True)),
-                (
-                    "image",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="annotations.image"
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="image",
-            name="file",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT, related_name="images", to="annotations.imagefile"
-            ),
-        ),
-        migrations.CreateModel(
             name="LabelClass",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -170,21 +105,6 @@ class Migration(migrations.Migration):
                 ("colour", models.CharField(max_length=7)),
                 ("description", models.TextField(blank=True, max_length=5000)),
                 ("defect", models.BooleanField(default=True)),
-                (
-                    "merged_into",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotations.labelclass",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="classes", to="platform.project"
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -197,19 +117,25 @@ class Migration(migrations.Migration):
                 ("y0", models.FloatField()),
                 ("x1", models.FloatField()),
                 ("y1", models.FloatField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Offer",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(choices=[("model", "Model"), ("masks", "Masks")], max_length=10)),
                 (
-                    "image",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="marks", to="annotations.image"
-                    ),
+                    "stamp",
+                    models.CharField(blank=True, help_text="Tells a job which images it has done.", max_length=100),
                 ),
                 (
-                    "label_class",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="marks",
-                        to="annotations.labelclass",
+                    "waiting",
+                    models.PositiveIntegerField(help_text="How many reach their threshold and still need an answer."),
+                ),
+                (
+                    "suggestions",
+                    flawline.platform.fields.JsonTextField(
+                        help_text="Each has key, by, mark, replaces, threshold and perhaps answer."
                     ),
                 ),
             ],
@@ -230,45 +156,12 @@ class Migration(migrations.Migration):
                         help_text="The JSON form of labels, with class ids for names; null if unlabelled.", null=True
                     ),
                 ),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "image",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="revisions",
-                        to="annotations.image",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
             name="Skip",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "image",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="skips",
-                        to="annotations.image",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="skips", to=settings.AUTH_USER_MODEL
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -291,21 +184,6 @@ class Migration(migrations.Migration):
                     "reviewed",
                     models.PositiveIntegerField(default=0, help_text="Images that they approved or sent back."),
                 ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="tallies",
-                        to="platform.project",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -315,21 +193,6 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("size", models.BigIntegerField()),
                 ("created", models.DateTimeField(auto_now_add=True)),
-                (
-                    "creator",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="uploads", to="platform.project"
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -357,30 +220,6 @@ class Migration(migrations.Migration):
                 ("approved_only", models.BooleanField(default=False)),
                 ("augmentation", models.JSONField(help_text="How the parent's train split was multiplied.", null=True)),
                 ("created", models.DateTimeField(auto_now_add=True)),
-                (
-                    "creator",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "parent",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="children",
-                        to="annotations.version",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="platform.project"
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -394,37 +233,6 @@ class Migration(migrations.Migration):
                 ),
                 ("group", models.TextField(blank=True)),
                 ("copy_labels", flawline.platform.fields.JsonTextField(null=True)),
-                (
-                    "file",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="version_items",
-                        to="annotations.imagefile",
-                    ),
-                ),
-                (
-                    "image",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="version_items",
-                        to="annotations.image",
-                    ),
-                ),
-                (
-                    "revision",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="+",
-                        to="annotations.revision",
-                    ),
-                ),
-                (
-                    "version",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="items", to="annotations.version"
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -442,61 +250,6 @@ class Migration(migrations.Migration):
                 ),
                 ("queue", models.CharField(choices=[("label", "Label"), ("review", "Review")], max_length=6)),
                 ("expires", models.DateTimeField()),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="claims", to=settings.AUTH_USER_MODEL
-                    ),
-                ),
             ],
-        ),
-        migrations.AddIndex(
-            model_name="image",
-            index=models.Index(fields=["project", "review", "assignee", "labelled", "id"], name="images_to_label"),
-        ),
-        migrations.AddIndex(
-            model_name="image",
-            index=models.Index(fields=["project", "review", "id"], name="images_by_review"),
-        ),
-        migrations.AddConstraint(
-            model_name="image",
-            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_image_per_name"),
-        ),
-        migrations.AddConstraint(
-            model_name="labelclass",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("merged_into__isnull", True)), fields=("project", "name"), name="one_class_per_name"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="mark",
-            index=models.Index(fields=["label_class", "image"], name="marks_by_class"),
-        ),
-        migrations.AddConstraint(
-            model_name="revision",
-            constraint=models.UniqueConstraint(fields=("image", "number"), name="one_revision_per_number"),
-        ),
-        migrations.AddConstraint(
-            model_name="skip",
-            constraint=models.UniqueConstraint(fields=("image", "user"), name="one_skip_per_person"),
-        ),
-        migrations.AddConstraint(
-            model_name="tally",
-            constraint=models.UniqueConstraint(fields=("project", "start", "user"), name="one_tally_per_quarter"),
-        ),
-        migrations.AddConstraint(
-            model_name="version",
-            constraint=models.UniqueConstraint(fields=("project", "number"), name="one_version_per_number"),
-        ),
-        migrations.AddConstraint(
-            model_name="versionitem",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("revision__isnull", False),
-                    models.Q(("copy_labels__isnull", False), ("split", "train")),
-                    _connector="OR",
-                ),
-                name="copies_only_in_train",
-            ),
         ),
     ]

@@ -282,7 +282,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * An image
+         * An image, with its labels and suggestions
          * @description Needs a role in the project that holds the object which the URL's `id` names.
          *
          *     Outsiders get the same 404 as for an object that does not exist.
@@ -2382,6 +2382,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/suggestions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * How many suggestions wait for an answer, by source
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_suggestions_retrieve"];
+        put?: never;
+        /**
+         * Have a model suggest labels
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_suggestions_create"];
+        /**
+         * Clear the suggestions
+         * @description Labels and dismissals stay.
+         */
+        delete: operations["projects_suggestions_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/sweeps/": {
         parameters: {
             query?: never;
@@ -3603,10 +3635,15 @@ export interface components {
             class_id: number;
             /**
              * Score
-             * @description On predictions only.
+             * @description On predictions and suggestions only.
              * @default 0
              */
             score?: number;
+            /**
+             * @description On a label that was suggested.
+             * @default null
+             */
+            origin?: components["schemas"]["OriginJson"];
             /**
              * Bbox
              * @description x0, y0, x1, y1 in pixel edges.
@@ -3762,10 +3799,15 @@ export interface components {
             class_id: number;
             /**
              * Score
-             * @description On predictions only.
+             * @description On predictions and suggestions only.
              * @default 0
              */
             score?: number;
+            /**
+             * @description On a label that was suggested.
+             * @default null
+             */
+            origin?: components["schemas"]["OriginJson"];
             /**
              * Bbox
              * @description x0, y0, x1, y1 in pixel edges.
@@ -4225,10 +4267,15 @@ export interface components {
             class_id: number;
             /**
              * Score
-             * @description On predictions only.
+             * @description On predictions and suggestions only.
              * @default 0
              */
             score?: number;
+            /**
+             * @description On a label that was suggested.
+             * @default null
+             */
+            origin?: components["schemas"]["OriginJson"];
             /**
              * Bbox
              * @description x0, y0, x1, y1 in pixel edges.
@@ -4699,6 +4746,15 @@ export interface components {
              * @enum {string}
              */
             review?: "open" | "submitted" | "approved" | "returned";
+            /**
+             * @description Suggestions from this source wait for an answer.
+             *
+             *     * `any` - any
+             *     * `model` - model
+             *     * `masks` - masks
+             * @enum {string}
+             */
+            suggested?: "any" | "model" | "masks";
             /**
              * Format: int64
              * @description The id of a user who has saved its labels.
@@ -5517,10 +5573,15 @@ export interface components {
             class_id: number;
             /**
              * Score
-             * @description On predictions only.
+             * @description On predictions and suggestions only.
              * @default 0
              */
             score?: number;
+            /**
+             * @description On a label that was suggested.
+             * @default null
+             */
+            origin?: components["schemas"]["OriginJson"];
             /**
              * Bbox
              * @description x0, y0, x1, y1 in pixel edges.
@@ -6002,6 +6063,14 @@ export interface components {
             attributes?: {
                 [key: string]: unknown;
             };
+            /**
+             * Answers
+             * @description New answers, by key. Null takes one back.
+             * @default {}
+             */
+            answers?: {
+                [key: string]: ("accepted" | "dismissed") | null;
+            };
         };
         NewMemberRequest: {
             /**
@@ -6166,6 +6235,15 @@ export interface components {
             /** @description Instead of a template. */
             definition?: components["schemas"]["StationDefinitionRequest"];
         };
+        NewSuggestionsRequest: {
+            /**
+             * Format: int64
+             * @description A model's id.
+             */
+            model: number;
+            /** @description Left out, the unlabelled images. */
+            filters?: components["schemas"]["ImageFilterRequest"];
+        };
         /** NewSweep */
         NewSweepRequest: {
             /**
@@ -6241,6 +6319,24 @@ export interface components {
         NextImage: {
             /** @description Null if nothing is left. */
             image: number | null;
+        };
+        /** OriginJson */
+        OriginJson: {
+            /**
+             * By
+             * @description A model, as NAME:NUMBER, or a tool.
+             */
+            by: string;
+            /**
+             * Score
+             * @default 0
+             */
+            score?: number;
+            /**
+             * Corrected
+             * @description A person has changed its class or its outline.
+             */
+            corrected: boolean;
         };
         PaginatedAccountList: {
             /**
@@ -6559,10 +6655,15 @@ export interface components {
             class_id: number;
             /**
              * Score
-             * @description On predictions only.
+             * @description On predictions and suggestions only.
              * @default 0
              */
             score?: number;
+            /**
+             * @description On a label that was suggested.
+             * @default null
+             */
+            origin?: components["schemas"]["OriginJson"];
             /**
              * Bbox
              * @description x0, y0, x1, y1 in pixel edges.
@@ -7011,6 +7112,33 @@ export interface components {
             settings: {
                 [key: string]: unknown;
             };
+        };
+        /** ReplacedJson */
+        ReplacedJson: {
+            /** Class Id */
+            class_id: number;
+            /**
+             * Kind
+             * @description Left out for a tag.
+             * @default
+             */
+            kind?: string;
+            /**
+             * Bbox
+             * @description x0, y0, x1, y1 in pixel edges.
+             * @default [
+             *       0,
+             *       0,
+             *       0,
+             *       0
+             *     ]
+             */
+            bbox?: [
+                number,
+                number,
+                number,
+                number
+            ];
         };
         /**
          * Resize
@@ -8067,6 +8195,137 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** SuggestedImageJson */
+        SuggestedImageJson: {
+            /**
+             * Labelled
+             * @description Labelled without shapes or tags means a good part.
+             */
+            labelled: boolean;
+            /** Revision */
+            revision: number;
+            /** Shapes */
+            shapes: (components["schemas"]["BoxJson"] | components["schemas"]["PointsJson"] | components["schemas"]["CircleJson"] | components["schemas"]["EllipseJson"] | components["schemas"]["MaskJson"])[];
+            /** Tags */
+            tags: components["schemas"]["TagJson"][];
+            /** Attributes */
+            attributes: {
+                [key: string]: unknown;
+            };
+            /**
+             * Suggestions
+             * @description These are no labels.
+             */
+            suggestions: components["schemas"]["SuggestionJson"][];
+            /**
+             * Answers
+             * @description By the suggestion's key.
+             */
+            answers: {
+                [key: string]: "accepted" | "dismissed";
+            };
+            /** Id */
+            id: number;
+            /** Project */
+            project: number;
+            /** Name */
+            name: string;
+            /**
+             * Digest
+             * @description SHA-256 of the file.
+             */
+            digest: string;
+            /** Width */
+            width: number;
+            /** Height */
+            height: number;
+            /** Format */
+            format: string;
+            /** Channels */
+            channels: number;
+            /** Depth */
+            depth: number;
+            /** Orientation */
+            orientation: number;
+            /**
+             * Split
+             * @enum {string}
+             */
+            split: "" | "train" | "val" | "test";
+            /** Group */
+            group: string;
+            /**
+             * Review
+             * @enum {string}
+             */
+            review: "open" | "submitted" | "approved" | "returned";
+            /** Assignee */
+            assignee: number | null;
+            /** Binned */
+            binned: string | null;
+        };
+        /** SuggestedLabelsJson */
+        SuggestedLabelsJson: {
+            /**
+             * Labelled
+             * @description Labelled without shapes or tags means a good part.
+             */
+            labelled: boolean;
+            /** Revision */
+            revision: number;
+            /** Shapes */
+            shapes: (components["schemas"]["BoxJson"] | components["schemas"]["PointsJson"] | components["schemas"]["CircleJson"] | components["schemas"]["EllipseJson"] | components["schemas"]["MaskJson"])[];
+            /** Tags */
+            tags: components["schemas"]["TagJson"][];
+            /** Attributes */
+            attributes: {
+                [key: string]: unknown;
+            };
+            /**
+             * Suggestions
+             * @description These are no labels.
+             */
+            suggestions: components["schemas"]["SuggestionJson"][];
+            /**
+             * Answers
+             * @description By the suggestion's key.
+             */
+            answers: {
+                [key: string]: "accepted" | "dismissed";
+            };
+        };
+        /** SuggestionCounts */
+        SuggestionCounts: {
+            model: components["schemas"]["WaitingSuggestions"];
+            masks: components["schemas"]["WaitingSuggestions"];
+        };
+        /** SuggestionJson */
+        SuggestionJson: {
+            /** Key */
+            key: string;
+            /**
+             * Source
+             * @enum {string}
+             */
+            source: "model" | "masks";
+            /** By */
+            by: string;
+            /**
+             * Mark
+             * @description With a `class_id` of 0, whoever accepts it gives it a class.
+             */
+            mark: components["schemas"]["BoxJson"] | components["schemas"]["PointsJson"] | components["schemas"]["CircleJson"] | components["schemas"]["EllipseJson"] | components["schemas"]["MaskJson"] | components["schemas"]["TagJson"];
+            /**
+             * Replaces
+             * @description The labels that go when it is accepted.
+             */
+            replaces: components["schemas"]["ReplacedJson"][];
+            /**
+             * Threshold
+             * @description A suggestion that scores less needs no answer.
+             */
+            threshold: number;
+        };
         Sweep: {
             readonly id: number;
             readonly name: string;
@@ -8086,10 +8345,15 @@ export interface components {
             class_id: number;
             /**
              * Score
-             * @description On predictions only.
+             * @description On predictions and suggestions only.
              * @default 0
              */
             score?: number;
+            /**
+             * @description On a label that was suggested.
+             * @default null
+             */
+            origin?: components["schemas"]["OriginJson"];
         };
         /** Tagging */
         TaggingRequest: {
@@ -8519,6 +8783,13 @@ export interface components {
              * @default null
              */
             file?: string | null;
+        };
+        /** WaitingSuggestions */
+        WaitingSuggestions: {
+            /** Images */
+            images: number;
+            /** Suggestions */
+            suggestions: number;
         };
         /** WeakestClass */
         WeakestClass: {
@@ -9008,7 +9279,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ImageJson"];
+                    "application/json": components["schemas"]["SuggestedImageJson"];
                 };
             };
         };
@@ -9192,7 +9463,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LabelsJson"];
+                    "application/json": components["schemas"]["SuggestedLabelsJson"];
                 };
             };
         };
@@ -9223,7 +9494,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LabelsJson"];
+                    "application/json": components["schemas"]["SuggestedLabelsJson"];
                 };
             };
         };
@@ -9282,6 +9553,14 @@ export interface operations {
                  *     * `defective` - defective
                  */
                 state?: "unlabelled" | "labelled" | "good" | "defective";
+                /**
+                 * @description Suggestions from this source wait for an answer.
+                 *
+                 *     * `any` - any
+                 *     * `model` - model
+                 *     * `masks` - masks
+                 */
+                suggested?: "any" | "model" | "masks";
                 /** @description A shape's centre as a share of the image's width, as `FROM..BELOW`. Either end may be left out. */
                 x?: string;
                 /** @description A shape's centre as a share of the image's height, as `FROM..BELOW`. Either end may be left out. */
@@ -11004,6 +11283,14 @@ export interface operations {
                  *     * `defective` - defective
                  */
                 state?: "unlabelled" | "labelled" | "good" | "defective";
+                /**
+                 * @description Suggestions from this source wait for an answer.
+                 *
+                 *     * `any` - any
+                 *     * `model` - model
+                 *     * `masks` - masks
+                 */
+                suggested?: "any" | "model" | "masks";
                 /** @description A shape's centre as a share of the image's width, as `FROM..BELOW`. Either end may be left out. */
                 x?: string;
                 /** @description A shape's centre as a share of the image's height, as `FROM..BELOW`. Either end may be left out. */
@@ -11245,6 +11532,14 @@ export interface operations {
                  *     * `defective` - defective
                  */
                 state?: "unlabelled" | "labelled" | "good" | "defective";
+                /**
+                 * @description Suggestions from this source wait for an answer.
+                 *
+                 *     * `any` - any
+                 *     * `model` - model
+                 *     * `masks` - masks
+                 */
+                suggested?: "any" | "model" | "masks";
                 /** @description A shape's centre as a share of the image's width, as `FROM..BELOW`. Either end may be left out. */
                 x?: string;
                 /** @description A shape's centre as a share of the image's height, as `FROM..BELOW`. Either end may be left out. */
@@ -11324,6 +11619,14 @@ export interface operations {
                  *     * `defective` - defective
                  */
                 state?: "unlabelled" | "labelled" | "good" | "defective";
+                /**
+                 * @description Suggestions from this source wait for an answer.
+                 *
+                 *     * `any` - any
+                 *     * `model` - model
+                 *     * `masks` - masks
+                 */
+                suggested?: "any" | "model" | "masks";
                 /** @description A shape's centre as a share of the image's width, as `FROM..BELOW`. Either end may be left out. */
                 x?: string;
                 /** @description A shape's centre as a share of the image's height, as `FROM..BELOW`. Either end may be left out. */
@@ -11883,6 +12186,80 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Statistics"];
                 };
+            };
+        };
+    };
+    projects_suggestions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuggestionCounts"];
+                };
+            };
+        };
+    };
+    projects_suggestions_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSuggestionsRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    projects_suggestions_destroy: {
+        parameters: {
+            query?: {
+                /**
+                 * @description Left out, all.
+                 *
+                 *     * `model` - model
+                 *     * `masks` - masks
+                 */
+                source?: "model" | "masks";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
