@@ -9,7 +9,7 @@ import { ClassSelect } from "./ClassSelect";
 import { imageFilters, type ImageFilters } from "./filters";
 
 const words = text.data;
-const FURTHER = ["review", "labeller", "assignee", "resolution", "kind", "size", "aspect", "x", "y", "group"] as const;
+const FURTHER = ["review", "suggested", "labeller", "assignee", "resolution", "kind", "size", "aspect", "x", "y", "group"] as const;
 
 type Key = keyof typeof words.filters;
 type Props = { filters: ImageFilters; onChange: (filters: ImageFilters) => void };
@@ -33,6 +33,7 @@ export function FilterBar({ filters, onChange }: Props) {
     state: words.states,
     split: words.splits,
     review: text.teams.states,
+    suggested: words.suggested,
     kind: words.kinds,
     labeller: people,
     assignee: { 0: words.filter.nobody, ...people },
@@ -75,7 +76,7 @@ export function FilterBar({ filters, onChange }: Props) {
         </Popover.Target>
         <Popover.Dropdown maw="92vw">
           <SimpleGrid cols={2} spacing="sm">
-            {(["labeller", "assignee", "review", "resolution", "kind"] as const).map((key) => (
+            {(["labeller", "assignee", "review", "suggested", "resolution", "kind"] as const).map((key) => (
               <Select
                 key={key}
                 label={words.filters[key]}

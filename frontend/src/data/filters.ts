@@ -23,6 +23,7 @@ const READERS: { [Key in keyof Required<ImageFilters>]: (value: unknown) => Imag
   name: words,
   group: words,
   review: oneOf(REVIEWS),
+  suggested: oneOf(["any", "model", "masks"] as const),
   labeller: id,
   assignee: id,
   resolution: words,

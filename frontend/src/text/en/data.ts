@@ -15,6 +15,7 @@ export const data = {
     state: "State",
     split: "Split",
     review: "Review",
+    suggested: "Suggestions",
     labeller: "Labeller",
     assignee: "Assignee",
     resolution: "Image size",
@@ -25,6 +26,7 @@ export const data = {
     y: "Down",
     group: "Group",
   },
+  suggested: { any: "Any that wait", model: "From a model", masks: "Masks for boxes" },
   filter: {
     search: "Search names",
     more: "More filters",
@@ -73,7 +75,7 @@ export const data = {
     good: {
       action: "Mark good",
       done: (n: number) => `Marked ${images(n)} as good.`,
-      skipped: (n: number) => `Left alone, to keep their defects: ${images(n)}.`,
+      skipped: (n: number) => `Left alone, since they have defects or suggestions: ${images(n)}.`,
     },
     tag: {
       action: "Tag",
