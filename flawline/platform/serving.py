@@ -1,14 +1,36 @@
 """The web server. Waitress streams large bodies both ways, and runs on Windows too."""
 
+import re
 from typing import Any
 
 import waitress
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from waitress.task import ThreadedTaskDispatcher
 
 from flawline.errors import UserError
 
 MAX_BODY = 64 * 2**20  # waitress takes in a whole body before anyone is asked to log in; large files come in parts
+IN_MEMORY = 9 * 2**20  # an upload's part; were it put on a full disk, its sender would get no answer
+THREADS, SAVING_THREADS = 12, 4  # each has a connection to the database
+_SAVING = re.compile(r"/api/images/\d+/labels/|/healthz")
+
+
+class Lanes:
+    """Saves have threads of their own, so that no slow download, picture or S3 holds them up."""
+
+    def __init__(self) -> None:
+        self._saves, self._others = ThreadedTaskDispatcher(), ThreadedTaskDispatcher()
+        self._saves.set_thread_count(SAVING_THREADS)
+        self._others.set_thread_count(THREADS)
+
+    def add_task(self, channel: Any) -> None:
+        path = getattr(channel.requests[0], "path", "")  # a malformed request has none
+        (self._saves if _SAVING.fullmatch(path) else self._others).add_task(channel)
+
+    def shutdown(self) -> None:
+        self._saves.shutdown()
+        self._others.shutdown()
 
 
 def listen(host: str, port: int) -> Any:
@@ -20,9 +42,11 @@ def listen(host: str, port: int) -> Any:
             application,
             host=host,
             port=port,
-            threads=8,
+            _dispatcher=Lanes(),
             connection_limit=500,
             recv_bytes=2**20,
+            inbuf_overflow=IN_MEMORY,
+            outbuf_overflow=MAX_BODY,
             max_request_body_size=MAX_BODY,
             ident="Flawline",
         )

@@ -3,12 +3,10 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 
 import pytest
 
 from tests.support.installation import Installation, write_plates
-from tests.support.services import postgres
 
 PEOPLE, IMAGES = 6, 36
 # One process for all of them, since each start of the command takes a second.
@@ -23,12 +21,11 @@ for number in range({PEOPLE}):
 """
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", "plant"])
 def server(request, tmp_path):
-    with postgres() if request.param == "postgresql" else nullcontext("") as url:
-        made = Installation(tmp_path / "home", DATABASE_URL=url)
-        yield made
-        made.kill()
+    made = Installation(tmp_path / "home", **request.getfixturevalue("plant") if request.param == "plant" else {})
+    yield made
+    made.kill()
 
 
 def test_no_two_people_get_the_same_image(server, tmp_path):

@@ -1,5 +1,6 @@
 """Every refusal is `{"detail": "a sentence"}`."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,10 +10,17 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from flawline.errors import SavedMeanwhile, ServerBusy, UserError, describe_invalid
-from flawline.platform.faults import DISK_FULL, is_disk_full
+from flawline.platform.faults import fault_of, is_disk_full
+
+logger = logging.getLogger(__name__)
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    if fault := fault_of(error):
+        logger.warning("%s (%s)", fault.message, error)
+        if fault.passing:
+            return Response({"detail": fault.message}, 503, headers={"Retry-After": "2"})
+        return Response({"detail": fault.message}, 507 if is_disk_full(error) else 500)
     if isinstance(error, ServerBusy):
         return Response({"detail": str(error)}, 503, headers={"Retry-After": "1"})
     if isinstance(error, UserError):
@@ -21,8 +29,6 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": describe_invalid(error)}, 400)
     if isinstance(error, ValidationError):
         return Response({"detail": " ".join(_sentences(error.detail))[:2000]}, 400)
-    if is_disk_full(error):
-        return Response({"detail": DISK_FULL}, 507)
     return exception_handler(error, context)
 
 
