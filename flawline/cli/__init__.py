@@ -36,6 +36,7 @@ COMMANDS = {
     "model": "models:app",
     "user": "users:app",
     "worker": "serving:worker",
+    "check": "checking:check",
     "backup": "keeping:backup",
     "restore": "keeping:restore",
     "verify": "keeping:verify",

@@ -33,6 +33,8 @@ OUTSIDE_PROJECTS = {
     "/api/setup/": "anyone",
     "/api/accounts/": "administrators",
     "/api/accounts/ID/": "administrators",
+    "/api/accounts/ID/tokens/": "administrators",
+    "/api/audit/": "administrators",
     "/api/docs/": "accounts",
     "/api/schema/": "accounts",
     "/api/password/": "accounts",
@@ -95,6 +97,7 @@ OWNERS_ONLY = {
     "POST /api/projects/ID/members/",
     "PUT /api/members/ID/",
     "DELETE /api/members/ID/",
+    "GET /api/projects/ID/audit/",
 }
 HIDDEN_FROM = {
     "labeller": r"export|import|upload|job|version|member|progress|assignment|"
@@ -235,7 +238,8 @@ def test_owners_do_everything_and_engineers_all_but_manage_the_project():
 
 def test_managers_read_everything():
     hidden = {operation.name for operation in IN_PROJECTS if operation.method == "GET"} - allowed_to("manager")
-    assert hidden == {"GET /api/uploads/ID/", "GET /api/projects/ID/training-defaults/"}  # these serve only forms
+    for_forms = {"GET /api/uploads/ID/", "GET /api/projects/ID/training-defaults/"}
+    assert hidden - OWNERS_ONLY == for_forms
 
 
 def test_a_manager_controls_no_job_but_their_own_export(client_for, project):
