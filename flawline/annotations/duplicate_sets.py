@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import datetime
 
+from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
 from flawline.annotations.splitting import Candidate, find_clusters
@@ -23,8 +24,18 @@ class Duplicates(BaseModel):
     added_since: int
 
 
+def _searches(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind="duplicates").order_by("pk")
+
+
+def near_duplicates(project: Project) -> dict[str, str]:
+    """For each file that the last search found like others, the one digest that stands for them all."""
+    found = _searches(project).filter(state=Job.State.DONE).values_list("result", flat=True).last()
+    return {digest: digests[0] for digests in (found["sets"] if found else ()) for digest in digests}
+
+
 def list_duplicates(project: Project) -> Duplicates:
-    searches = project.jobs.filter(kind="duplicates").order_by("pk")
+    searches = _searches(project)
     done = searches.filter(state=Job.State.DONE).last()
     found = (done and done.result) or {"sets": [], "last_image": 0}
     set_of = {digest: str(number) for number, digests in enumerate(found["sets"]) for digest in digests}

@@ -38,6 +38,11 @@ def assign_splits(candidates: Sequence[Candidate]) -> None:
     _deal(free, SHARES_WITHOUT_TEST if no_test else SHARES, already=[c for c in candidates if c.split])
 
 
+def assign_folds(clusters: list[list[Candidate]], count: int) -> None:
+    """Give whole clusters the splits "0", "1" and so on, evenly and stratified by class."""
+    _deal(clusters, {str(fold): 1 / count for fold in range(count)}, already=())
+
+
 def find_clusters(candidates: Iterable[Candidate]) -> list[list[Candidate]]:
     """Images tied together by their groups and by identical files."""
     parent: dict[Hashable, Hashable] = {}

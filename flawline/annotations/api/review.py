@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from flawline.annotations.api.findings import FINDINGS, LabelFindingSerializer
 from flawline.annotations.api.work import NextImageSerializer
 from flawline.annotations.filters import ImageFilterSerializer, filter_images
 from flawline.annotations.labels import StaleRevision
@@ -69,6 +70,7 @@ class ImageReviewSerializer(serializers.Serializer):
     claim = ClaimSerializer(allow_null=True, help_text="Who has taken it from a queue.")
     decision = DecisionSerializer(allow_null=True, help_text="The latest.")
     threads = ThreadSerializer(many=True)
+    findings = LabelFindingSerializer(many=True, help_text="Of the label check, that no reviewer has answered.")
     in_review = serializers.BooleanField(help_text="False for someone who works alone.")
     would_approve = serializers.BooleanField(help_text="If you confirmed it now.")
 
@@ -124,6 +126,7 @@ class ImageReview(ReviewedImage):
             "claim": queues.claim_on(image, user),
             "decision": image.decisions.last(),
             "threads": ordered.filter(image=image, parent=None).prefetch_related(Prefetch("answers", ordered)),
+            "findings": FINDINGS.unanswered().filter(image=image).order_by("pk"),
             "in_review": review.in_review(image, user),
             "would_approve": review.would_approve(image, user),
         }

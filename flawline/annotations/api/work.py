@@ -22,7 +22,8 @@ class MyWorkSerializer(serializers.Serializer):
     assigned = serializers.IntegerField(help_text="Assigned to you, and not yet submitted.")
     pool = serializers.IntegerField(help_text="Need labelling, and belong to nobody.")
     submitted = serializers.IntegerField(help_text="Yours, waiting for review.")
-    to_review = serializers.IntegerField()
+    doubted = serializers.IntegerField(help_text="The label check has found likely mistakes on them.")
+    to_review = serializers.IntegerField(help_text="Other submitted images.")
     skipped = serializers.IntegerField()
     alone = serializers.BooleanField(help_text="Nobody else labels or reviews in this project.")
 

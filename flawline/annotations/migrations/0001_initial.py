@@ -45,6 +45,10 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                (
+                    "priority",
+                    models.PositiveIntegerField(default=0, help_text="The labelling queue gives the highest first."),
+                ),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("binned", models.DateTimeField(null=True)),
             ],
@@ -77,6 +81,43 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Finding",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("revision", models.PositiveIntegerField()),
+                ("rank", models.PositiveIntegerField(help_text="The image's in its check. The worst has 1.")),
+                ("score", models.FloatField(help_text="From 0 to 1. It orders the findings, and is no probability.")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("marked_good", "Marked Good"),
+                            ("missed", "Missed"),
+                            ("wrong_class", "Wrong Class"),
+                            ("loose", "Loose"),
+                            ("doubled", "Doubled"),
+                            ("nothing_there", "Nothing There"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("bbox", models.JSONField(help_text="x0, y0, x1, y1; null for the whole image.", null=True)),
+                (
+                    "source",
+                    models.CharField(
+                        help_text="The model, or the recipe of the folds. It outlives them.", max_length=200
+                    ),
+                ),
+                (
+                    "answered",
+                    models.PositiveIntegerField(
+                        default=0, help_text="The revision that a reviewer settled on; 0 before."
+                    ),
+                ),
+                ("rejected", models.BooleanField(default=False, help_text="A reviewer found the labels right.")),
             ],
         ),
         migrations.CreateModel(

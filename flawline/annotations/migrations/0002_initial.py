@@ -63,6 +63,30 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="finding",
+            name="image",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="findings", to="annotations.image"
+            ),
+        ),
+        migrations.AddField(
+            model_name="finding",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="findings",
+                to="platform.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="finding",
+            name="reviewer",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
+        migrations.AddField(
             model_name="image",
             name="file",
             field=models.ForeignKey(
@@ -81,6 +105,20 @@ class Migration(migrations.Migration):
             name="project",
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="classes", to="platform.project"
+            ),
+        ),
+        migrations.AddField(
+            model_name="finding",
+            name="labelled_as",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotations.labelclass"
+            ),
+        ),
+        migrations.AddField(
+            model_name="finding",
+            name="seen_as",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotations.labelclass"
             ),
         ),
         migrations.AddField(
@@ -236,7 +274,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="image",
-            index=models.Index(fields=["project", "review", "assignee", "labelled", "id"], name="images_to_label"),
+            index=models.Index(
+                fields=["project", "review", "assignee", "labelled", "-priority", "id"], name="images_to_label"
+            ),
         ),
         migrations.AddIndex(
             model_name="image",
@@ -251,6 +291,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 condition=models.Q(("merged_into__isnull", True)), fields=("project", "name"), name="one_class_per_name"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(fields=["project", "answered", "rank"], name="findings_worst_first"),
         ),
         migrations.AddIndex(
             model_name="mark",

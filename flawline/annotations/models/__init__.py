@@ -1,3 +1,4 @@
+from flawline.annotations.models.findings import Finding
 from flawline.annotations.models.images import Image, ImageFile
 from flawline.annotations.models.labels import LabelClass, Mark, Revision
 from flawline.annotations.models.uploads import Upload
@@ -8,6 +9,7 @@ __all__ = [
     "Claim",
     "Comment",
     "Decision",
+    "Finding",
     "Image",
     "ImageFile",
     "LabelClass",

@@ -49,6 +49,7 @@ class Image(models.Model):
     group = models.CharField(max_length=MAX_IMAGE_NAME, blank=True)
     review = models.CharField(max_length=10, choices=Review, default=Review.OPEN)
     assignee = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    priority = models.PositiveIntegerField(default=0, help_text="The labelling queue gives the highest first.")
     created = models.DateTimeField(auto_now_add=True)
     binned = models.DateTimeField(null=True)
 
@@ -58,6 +59,8 @@ class Image(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_image_per_name")]
         indexes = [
-            models.Index(fields=["project", "review", "assignee", "labelled", "id"], name="images_to_label"),
+            models.Index(
+                fields=["project", "review", "assignee", "labelled", "-priority", "id"], name="images_to_label"
+            ),
             models.Index(fields=["project", "review", "id"], name="images_by_review"),
         ]

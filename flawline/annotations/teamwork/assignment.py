@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from flawline.annotations.batches import in_batches
-from flawline.annotations.models import Image, Queue, Skip
+from flawline.annotations.models import Image, Skip
 from flawline.annotations.teamwork import queues
 from flawline.errors import UserError
 from flawline.platform.members import allowed_to
@@ -17,24 +17,24 @@ from flawline.platform.roles import Action
 
 def _assignable(images: QuerySet[Image]) -> QuerySet[Image]:
     """Not handed in, and not on anyone's screen."""
-    unfinished = images.filter(binned=None, review__in=queues.STATES[Queue.LABEL])
+    unfinished = images.filter(binned=None, review__in=queues.UNFINISHED)
     return unfinished.exclude(pk__in=queues.live_claims().values("image"))
 
 
 def assign_images(project: Project, images: QuerySet[Image], people: Sequence[User]) -> int:
     """Split the images evenly among people, in runs of neighbours. Returns how many were assigned."""
-    return _deal(project, _ids(_assignable(images)), people)
+    return _deal(project, _ids(_assignable(images).order_by("pk")), people)
 
 
 def share_pool(project: Project, people: Sequence[User], count: int) -> int:
     """Assign the next `count` images that need labelling and belong to nobody."""
     ids = [pk for part in queues.pool(project) for pk in _ids(_assignable(part), count)]
-    return _deal(project, ids[:count], people, assignee=None)
+    return _deal(project, sorted(ids[:count]), people, assignee=None)
 
 
 def free_images(images: QuerySet[Image]) -> int:
     """Take unfinished images from those who have them. Finished ones stay to their labeller's credit."""
-    unfinished = images.filter(review__in=queues.STATES[Queue.LABEL], assignee__isnull=False)
+    unfinished = images.filter(review__in=queues.UNFINISHED, assignee__isnull=False)
     return unfinished.update(assignee=None)
 
 
@@ -53,7 +53,7 @@ def free_work(user: User) -> None:
 
 
 def _ids(images: QuerySet[Image], limit: int | None = None) -> list[int]:
-    return list(images.order_by("pk").values_list("pk", flat=True)[:limit])
+    return list(images.values_list("pk", flat=True)[:limit])
 
 
 def _check_labellers(project: Project, people: Sequence[User]) -> None:

@@ -5,10 +5,11 @@ from datetime import timedelta
 from itertools import chain, islice
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 from django.utils import timezone
 
-from flawline.annotations.models import Claim, Image, Queue, Skip
+from flawline.annotations.models import Claim, Finding, Image, Queue, Skip
+from flawline.annotations.models.images import ImageQuerySet
 from flawline.platform.models import Project, User
 from flawline.platform.projects import lock_project
 from flawline.platform.roles import Action
@@ -18,7 +19,8 @@ Review = Image.Review
 LEASE = timedelta(minutes=30)
 UPCOMING = 3
 NEEDS: dict[str, Action] = {Queue.LABEL: Action.LABEL, Queue.REVIEW: Action.REVIEW}
-STATES: dict[str, list[str]] = {Queue.LABEL: [Review.RETURNED, Review.OPEN], Queue.REVIEW: [Review.SUBMITTED]}
+UNFINISHED = [Review.RETURNED, Review.OPEN]
+LABELLING_ORDER = ("-priority", "pk")
 
 
 def live_claims() -> QuerySet[Claim]:
@@ -39,12 +41,29 @@ def _own_claims(user: User) -> QuerySet[Claim]:
 def _claimed(project: Project, queue: str, claims: QuerySet[Claim]) -> QuerySet[Image]:
     # Claims are few. Given as a subquery, they would be tried against each of the project's images.
     ids = list(claims.filter(queue=queue).values_list("pk", flat=True))
-    return project.images.live().filter(pk__in=ids, review__in=STATES[queue])
+    if queue == Queue.LABEL:
+        waiting = Q(review__in=UNFINISHED)
+    else:  # a reviewer keeps a doubted image while correcting it
+        waiting = Q(review=Review.SUBMITTED) | Q(Exists(Finding.objects.unanswered().filter(image=OuterRef("pk"))))
+    return project.images.live().filter(waiting, pk__in=ids).order_by("pk")
+
+
+def finished_images() -> ImageQuerySet:
+    """Labelled, and neither sent back nor still with a labeller."""
+    finished = Q(review__in=[Review.SUBMITTED, Review.APPROVED]) | Q(review=Review.OPEN, assignee=None)
+    begun = Claim.objects.filter(queue=Queue.LABEL).values("image")
+    return Image.objects.live().filter(finished, labelled=True).exclude(pk__in=begun)
+
+
+def _doubted(project: Project) -> QuerySet[Image]:
+    # The project is asked of the findings, which are few, so that the search starts from them.
+    images = finished_images().filter(findings__project=project, findings__answered=0, findings__revision=F("revision"))
+    return images.order_by("findings__rank").distinct()
 
 
 def pool(project: Project) -> list[QuerySet[Image]]:
     """The images that need labelling and belong to nobody: sent back, left unfinished, and never begun."""
-    free = project.images.live().filter(assignee=None)
+    free = project.images.live().filter(assignee=None).order_by(*LABELLING_ORDER)
     return [
         free.filter(review=Review.RETURNED),
         _claimed(project, Queue.LABEL, Claim.objects.all()).filter(assignee=None, review=Review.OPEN, labelled=True),
@@ -57,10 +76,14 @@ def tiers(project: Project, user: User, queue: str) -> dict[str, list[QuerySet[I
     """What a person's queue would offer, in order, had they skipped nothing."""
     images: QuerySet[Image] = project.images.live()
     if queue == Queue.REVIEW:
-        submitted = images.filter(review=Review.SUBMITTED)
-        found = {"to_review": [submitted.exclude(assignee=user), submitted.filter(assignee=user)]}
+        doubted = Exists(Finding.objects.standing().filter(image=OuterRef("pk")))
+        submitted = images.filter(~doubted, review=Review.SUBMITTED).order_by("pk")
+        found = {
+            "doubted": [_doubted(project)],
+            "to_review": [submitted.exclude(assignee=user), submitted.filter(assignee=user)],
+        }
     else:
-        own = images.filter(assignee=user)
+        own = images.filter(assignee=user).order_by(*LABELLING_ORDER)
         found = {
             "returned": [own.filter(review=Review.RETURNED)],
             "assigned": [own.filter(review=Review.OPEN, labelled=Value(begun)) for begun in (True, False)],
@@ -73,7 +96,7 @@ def tiers(project: Project, user: User, queue: str) -> dict[str, list[QuerySet[I
 def _unskipped(parts: Iterable[QuerySet[Image]], user: User, most: int) -> Iterator[int]:
     skipped = Exists(user.skips.filter(image=OuterRef("pk")))
     for images in parts:
-        yield from images.filter(~skipped).order_by("pk").values_list("pk", flat=True)[:most]
+        yield from images.filter(~skipped).values_list("pk", flat=True)[:most]
 
 
 def upcoming(project: Project, user: User, queue: str) -> list[int]:

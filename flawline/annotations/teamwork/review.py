@@ -1,14 +1,15 @@
 """Submitting, approving and sending back. Each is about one revision: the one that its maker saw."""
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from flawline.annotations.batches import in_batches
 from flawline.annotations.labels import StaleRevision
 from flawline.annotations.models import Claim, Comment, Decision, Image, Queue, Skip
 from flawline.annotations.teamwork.comments import add_comment
+from flawline.annotations.teamwork.findings import answer_findings
 from flawline.annotations.teamwork.progress import count_work
-from flawline.annotations.teamwork.queues import claim_on
+from flawline.annotations.teamwork.queues import claim_on, finished_images
 from flawline.errors import UserError
 from flawline.platform.members import allowed_to, works_alone
 from flawline.platform.models import Project, User
@@ -32,16 +33,17 @@ def submit(image: Image, user: User, *, revision: int) -> None:
 @transaction.atomic
 def approve(image: Image, user: User, *, revision: int) -> None:
     _lock(image, revision)
-    if image.review != Review.APPROVED:
+    answer_findings(image, user)
+    if image.review == Review.APPROVED:
+        Claim.objects.filter(image=image).delete()
+    else:
         image.comments.filter(parent=None).update(resolved=True)
         _judge(image, user, Review.APPROVED)
 
 
 def approve_images(project: Project, images: QuerySet[Image], user: User) -> int:
     """Approve the labels as they are, except those sent back or still with a labeller. Returns how many."""
-    finished = Q(review=Review.SUBMITTED) | Q(review=Review.OPEN, assignee=None)
-    begun = Claim.objects.filter(queue=Queue.LABEL).values("image")
-    ready = Image.objects.live().filter(finished, labelled=True).exclude(pk__in=begun)
+    ready = finished_images().exclude(review=Review.APPROVED)
     approved = 0
     for batch in in_batches(list(images.order_by("pk").values_list("pk", flat=True))):
         with transaction.atomic():
@@ -85,7 +87,8 @@ def confirm(image: Image, user: User, *, revision: int, may_approve: bool = True
 
 def in_review(image: Image, user: User) -> bool:
     """Whether review matters here. It does not to someone alone in a project, unless it has begun on this image."""
-    return image.review != Review.OPEN or image.assignee_id is not None or not works_alone(image.project, user)
+    begun = image.review != Review.OPEN or image.assignee_id is not None
+    return begun or not works_alone(image.project, user) or image.findings.unanswered().exists()
 
 
 def would_approve(image: Image, user: User) -> bool:
@@ -96,7 +99,7 @@ def would_approve(image: Image, user: User) -> bool:
     if image.assignee_id == user.pk:
         return False
     drew_it = image.revisions.filter(number=image.revision, author=user, origin="edit")
-    return image.review != Review.OPEN or not drew_it.exists()
+    return image.review != Review.OPEN or not drew_it.exists() or image.findings.unanswered().exists()
 
 
 def _lock(image: Image, revision: int) -> None:

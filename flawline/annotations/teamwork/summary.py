@@ -14,7 +14,7 @@ from flawline.platform.roles import Action
 
 def my_work(project: Project, user: User) -> dict[str, Any]:
     """What a person's queues hold. Images that they skipped are counted apart."""
-    counts = {"returned": 0, "assigned": 0, "pool": 0, "to_review": 0, "skipped": 0}
+    counts = {"returned": 0, "assigned": 0, "pool": 0, "doubted": 0, "to_review": 0, "skipped": 0}
     allowed, skipped = allowed_to(project, user), user.skips.values("image")
     for queue in Queue:
         if queues.NEEDS[queue] in allowed:

@@ -274,6 +274,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/findings/{id}/rejection/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Reject a finding, or take that back
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        put: operations["findings_rejection_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{id}/": {
         parameters: {
             query?: never;
@@ -1930,6 +1952,56 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/findings/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Likely mistakes, worst first
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_findings_list"];
+        put?: never;
+        post?: never;
+        /**
+         * Take the open findings out of the review queue
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["projects_findings_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/findings/counts/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Findings by state
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_findings_counts_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/image-cards/": {
         parameters: {
             query?: never;
@@ -2046,6 +2118,28 @@ export interface paths {
         get: operations["projects_jobs_list"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/label-check/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Look for mistakes in the labels
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_label_check_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2211,6 +2305,40 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/queue-order/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * How much of the labelling queue is ordered
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_queue_order_retrieve"];
+        put?: never;
+        /**
+         * Order the labelling queue by uncertainty and variety
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_queue_order_create"];
+        /**
+         * Go back to the order of import
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["projects_queue_order_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -4225,6 +4353,20 @@ export interface components {
              */
             labelled: boolean;
         };
+        DoubtedImage: {
+            readonly id: number;
+            readonly name: string;
+            readonly digest: string;
+            readonly width: number;
+            readonly height: number;
+            /**
+             * @description * `train` - train
+             *     * `val` - val
+             *     * `test` - test
+             * @enum {string}
+             */
+            readonly split: "train" | "val" | "test";
+        };
         /** DuplicateSet */
         DuplicateSet: {
             /** Ids */
@@ -4515,6 +4657,12 @@ export interface components {
              * @default false
              */
             rejects: boolean;
+        };
+        FindingCounts: {
+            open: number;
+            /** @description The image has been saved since. */
+            changed: number;
+            rejected: number;
         };
         /**
          * Flip
@@ -4873,6 +5021,8 @@ export interface components {
             /** @description The latest. */
             decision: components["schemas"]["Decision"] | null;
             threads: components["schemas"]["Thread"][];
+            /** @description Of the label check, that no reviewer has answered. */
+            findings: components["schemas"]["LabelFinding"][];
             /** @description False for someone who works alone. */
             in_review: boolean;
             /** @description If you confirmed it now. */
@@ -5126,6 +5276,36 @@ export interface components {
             /** Oldest Picture */
             oldest_picture: string | null;
         };
+        LabelFinding: {
+            readonly id: number;
+            /** @description The image's in its check. The worst has 1. */
+            readonly rank: number;
+            /**
+             * Format: double
+             * @description From 0 to 1. It orders the findings, and is no probability.
+             */
+            readonly score: number;
+            /**
+             * @description * `marked_good` - Marked Good
+             *     * `missed` - Missed
+             *     * `wrong_class` - Wrong Class
+             *     * `loose` - Loose
+             *     * `doubled` - Doubled
+             *     * `nothing_there` - Nothing There
+             * @enum {string}
+             */
+            readonly kind: "marked_good" | "missed" | "wrong_class" | "loose" | "doubled" | "nothing_there";
+            /** @description Null for the whole image. */
+            readonly bbox: number[] | null;
+            /** @description The doubted label's class; null if one is missing. */
+            readonly labelled_as: string | null;
+            /** @description The class that the model sees there. */
+            readonly seen_as: string | null;
+            /** @description The model, or the recipe of the folds. It outlives them. */
+            readonly source: string;
+            /** @description The image has been saved since. */
+            readonly stale: boolean;
+        };
         /** LabellingProgress */
         LabellingProgress: {
             /** Images */
@@ -5322,6 +5502,40 @@ export interface components {
              * @default 2000
              */
             spool_mb?: number;
+        };
+        ListedFinding: {
+            readonly id: number;
+            /** @description The image's in its check. The worst has 1. */
+            readonly rank: number;
+            /**
+             * Format: double
+             * @description From 0 to 1. It orders the findings, and is no probability.
+             */
+            readonly score: number;
+            /**
+             * @description * `marked_good` - Marked Good
+             *     * `missed` - Missed
+             *     * `wrong_class` - Wrong Class
+             *     * `loose` - Loose
+             *     * `doubled` - Doubled
+             *     * `nothing_there` - Nothing There
+             * @enum {string}
+             */
+            readonly kind: "marked_good" | "missed" | "wrong_class" | "loose" | "doubled" | "nothing_there";
+            /** @description Null for the whole image. */
+            readonly bbox: number[] | null;
+            /** @description The doubted label's class; null if one is missing. */
+            readonly labelled_as: string | null;
+            /** @description The class that the model sees there. */
+            readonly seen_as: string | null;
+            /** @description The model, or the recipe of the folds. It outlives them. */
+            readonly source: string;
+            /** @description The image has been saved since. */
+            readonly stale: boolean;
+            readonly image: components["schemas"]["DoubtedImage"];
+            /** @description A reviewer found the labels right. */
+            readonly rejected: boolean;
+            readonly reviewer: string | null;
         };
         /** LiveOutput */
         LiveOutput: {
@@ -5877,6 +6091,9 @@ export interface components {
             pool: number;
             /** @description Yours, waiting for review. */
             submitted: number;
+            /** @description The label check has found likely mistakes on them. */
+            doubted: number;
+            /** @description Other submitted images. */
             to_review: number;
             skipped: number;
             /** @description Nobody else labels or reviews in this project. */
@@ -6040,6 +6257,47 @@ export interface components {
              */
             options?: components["schemas"]["ImportOptions"];
         };
+        /** NewLabelCheck */
+        NewLabelCheckRequest: {
+            /**
+             * Model
+             * @description A model's id. Without one, a model is trained for each fold.
+             * @default null
+             */
+            model?: number | null;
+            /**
+             * Folds
+             * @description By default 3.
+             * @default null
+             */
+            folds?: number | null;
+            /**
+             * Recipe
+             * @description Of the folds. By default, the one that suits the labels.
+             * @default null
+             */
+            recipe?: string | null;
+            /**
+             * Settings
+             * @description Of each fold's training: see /api/recipes/.
+             * @default null
+             */
+            settings?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Top
+             * @description The most images to review. By default, a tenth.
+             * @default null
+             */
+            top?: number | null;
+            /**
+             * Include Test
+             * @description Check the test split too. No fold learns from it.
+             * @default null
+             */
+            include_test?: boolean | null;
+        };
         /** NewLabelsJson */
         NewLabelsJsonRequest: {
             /**
@@ -6130,6 +6388,15 @@ export interface components {
             boxes_only?: boolean;
             /** Upload */
             upload: number;
+        };
+        /** NewQueueOrder */
+        NewQueueOrderRequest: {
+            /**
+             * Model
+             * @description A model's id. Without one, the order is by variety alone.
+             * @default null
+             */
+            model?: number | null;
         };
         /** NewRetention */
         NewRetentionRequest: {
@@ -6402,6 +6669,19 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["JobSummary"][];
+        };
+        PaginatedListedFindingList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["ListedFinding"][];
         };
         PaginatedModelSummaryList: {
             /**
@@ -6948,6 +7228,19 @@ export interface components {
              */
             queue: "label" | "review";
         };
+        /** QueueOrder */
+        QueueOrder: {
+            /**
+             * Ordered
+             * @description Unlabelled images that have a place in the order. 0 means that it is off.
+             */
+            ordered: number;
+            /**
+             * Unordered
+             * @description They follow in the order of import.
+             */
+            unordered: number;
+        };
         /**
          * Logarithmic grey
          * @description Lifts dark tones by s = c log(1 + k r), with a random strength k. White stays white.
@@ -7112,6 +7405,9 @@ export interface components {
             settings: {
                 [key: string]: unknown;
             };
+        };
+        RejectionRequest: {
+            rejected: boolean;
         };
         /** ReplacedJson */
         ReplacedJson: {
@@ -9260,6 +9556,30 @@ export interface operations {
                 content: {
                     "application/octet-stream": string;
                 };
+            };
+        };
+    };
+    findings_rejection_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RejectionRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -11454,6 +11774,79 @@ export interface operations {
             };
         };
     };
+    projects_findings_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /**
+                 * @description * `open` - open
+                 *     * `changed` - changed
+                 *     * `rejected` - rejected
+                 */
+                state?: "open" | "changed" | "rejected";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedListedFindingList"];
+                };
+            };
+        };
+    };
+    projects_findings_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    projects_findings_counts_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingCounts"];
+                };
+            };
+        };
+    };
     projects_image_cards_retrieve: {
         parameters: {
             query: {
@@ -11735,6 +12128,31 @@ export interface operations {
             };
         };
     };
+    projects_label_check_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewLabelCheckRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
     projects_members_list: {
         parameters: {
             query?: never;
@@ -11962,6 +12380,72 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["TeamProgress"];
                 };
+            };
+        };
+    };
+    projects_queue_order_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueueOrder"];
+                };
+            };
+        };
+    };
+    projects_queue_order_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewQueueOrderRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    projects_queue_order_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };

@@ -3,13 +3,14 @@ import { notifications } from "@mantine/notifications";
 import { useEffect, useState } from "react";
 import { api, at, type Schemas } from "@/api/client";
 import { useProject, useUser } from "@/app/session";
+import { ImageFindings } from "@/assist/ImageFindings";
 import type { Point } from "@/shapes/types";
 import { text } from "@/text";
 import { moment } from "@/text/format";
 import { CommentForm } from "./CommentForm";
 import { STAGE_COLOURS } from "./stages";
 import { Threads } from "./Threads";
-import { changesReview, reloadReview, useKeeping, useQueueOf, useReview } from "./workflow";
+import { changesReview, pinsOf, reloadReview, useKeeping, useQueueOf, useReview } from "./workflow";
 
 type Props = {
   imageId: number;
@@ -91,7 +92,7 @@ function ImagePanel({ imageId, revision, labelled, ensureSaved, pickPlace, showP
   }
 
   if (!state || !(state.in_review || queue || state.threads.length)) return null;
-  const { review, threads, in_review: inReview } = state;
+  const { review, threads, findings, in_review: inReview } = state;
   const unfinished = review === "open" || review === "returned";
   const judging = inReview && can("review") && (state.would_approve || !unfinished);
   const idle = !submit.isPending && !approve.isPending && !sendBack.isPending;
@@ -102,6 +103,7 @@ function ImagePanel({ imageId, revision, labelled, ensureSaved, pickPlace, showP
     <Stack gap="xs" component="section" aria-label={words.title}>
       {inReview && <Standing state={state} revision={revision} />}
       <Threads threads={threads} writable={can("label")} showPlace={showPlace} />
+      <ImageFindings findings={findings} firstPin={pinsOf(threads).length + 1} showPlace={showPlace} />
       {form && (
         <CommentForm
           label={form === "sendBack" ? words.whatToChange : words.comment}
@@ -126,7 +128,7 @@ function ImagePanel({ imageId, revision, labelled, ensureSaved, pickPlace, showP
                 {words.sendBack}
               </Button>
             )}
-            {judging && review !== "approved" && (
+            {judging && (review !== "approved" || findings.length > 0 || queue === "review") && (
               <Button {...main} onClick={() => decide(approve)}>
                 {words.approve}
               </Button>

@@ -17,7 +17,7 @@ type Work = Schemas["MyWork"];
 type Count = keyof typeof words.counts;
 
 const waitingIn = (work: Work, queue: Queue) =>
-  queue === "review" ? work.to_review : work.returned + work.assigned + work.pool;
+  queue === "review" ? work.doubted + work.to_review : work.returned + work.assigned + work.pool;
 
 function QueuePanel({ queue, work, counts }: { queue: Queue; work: Work; counts: Count[] }) {
   const { open, taking } = useQueues(useProject().id);
@@ -61,9 +61,12 @@ export default function WorkPage() {
   const unskip = api.useMutation("delete", "/api/projects/{id}/work/skips/");
   const leads = can("review") && !work.alone;
   const labelling = waitingIn(work, "label") + work.submitted > 0;
+  const reviewing = waitingIn(work, "review") > 0;
   return (
     <Page title={words.title} width="narrow">
-      {(leads || work.to_review > 0) && <QueuePanel queue="review" work={work} counts={["to_review"]} />}
+      {(leads || reviewing) && (
+        <QueuePanel queue="review" work={work} counts={work.doubted ? ["doubted", "to_review"] : ["to_review"]} />
+      )}
       {labelling && <QueuePanel queue="label" work={work} counts={["returned", "assigned", "pool", "submitted"]} />}
       {work.skipped > 0 && (
         <Group justify="space-between">
@@ -76,7 +79,7 @@ export default function WorkPage() {
         </Group>
       )}
       {leads && <Assignments />}
-      {!leads && !labelling && !work.to_review && (
+      {!leads && !labelling && !reviewing && (
         <EmptyState icon={IconChecks} {...words.nothing}>
           <ButtonLink variant="default" to="/projects/$projectId/images" params={params}>
             {words.browse}

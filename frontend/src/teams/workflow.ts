@@ -6,7 +6,7 @@ import { queryClient } from "@/api/queries";
 import { useUser } from "@/app/session";
 import { Store } from "@/editor/Store";
 import { useStore } from "@/editor/useStore";
-import type { Point } from "@/shapes/types";
+import type { Bbox, Point } from "@/shapes/types";
 import { takenFrom, useQueues, type Queue } from "./useWork";
 
 /** Well within the server's lease of 30 minutes. */
@@ -26,11 +26,20 @@ export const pinsOf = (threads: readonly Schemas["Thread"][]) =>
 /** The place of the comment that is being written. */
 export const newPin = new Store<{ at: Point | null }>({ at: null });
 
-/** The open comments that have a place. The panel numbers them in this order, from 1. */
+/** A finding's pin stands at a corner of its place, where it hides nothing. */
+export const findingPins = (findings: readonly Schemas["LabelFinding"][]) =>
+  findings.flatMap(({ id, bbox }) =>
+    bbox ? [{ id, at: bbox.slice(0, 2) as unknown as Point, area: bbox as unknown as Bbox, text: "" }] : [],
+  );
+
+/** The open comments and findings that have a place. The panel numbers them in this order, from 1. */
 export function usePins(imageId: number) {
-  const threads = useReview(imageId)?.threads;
+  const { threads, findings } = useReview(imageId) ?? {};
   const at = useStore(newPin, "at");
-  return useMemo(() => [...pinsOf(threads ?? []), ...(at ? [{ id: 0, at, text: "" }] : [])], [threads, at]);
+  return useMemo(
+    () => [...pinsOf(threads ?? []), ...findingPins(findings ?? []), ...(at ? [{ id: 0, at, text: "" }] : [])],
+    [threads, findings, at],
+  );
 }
 
 /** The queue from which the user took this image, if they did. */

@@ -47,6 +47,7 @@ export const teams = {
       assigned: "Assigned to you",
       pool: "In the pool",
       submitted: "Waiting for review",
+      doubted: "Likely mistakes",
       to_review: "Submitted",
     },
     unlabelled: "Not labelled yet",
