@@ -1,5 +1,6 @@
 import { createRouter } from "@tanstack/react-router";
 import * as account from "@/account/routes";
+import * as assist from "@/assist/routes";
 import * as augment from "@/augment/routes";
 import * as compare from "@/compare/routes";
 import { Failure, NotFound, Waiting } from "@/components/Status";
@@ -16,6 +17,7 @@ import * as watch from "@/watch/routes";
 import { projectRoute, rootRoute } from "./routing";
 
 const inProject = projectRoute.addChildren([
+  ...assist.projectPages,
   ...augment.projectPages,
   ...compare.projectPages,
   ...data.projectPages,

@@ -1,5 +1,6 @@
 export { account } from "./account";
 export { app } from "./app";
+export { assist } from "./assist";
 export { augment } from "./augment";
 export { compare } from "./compare";
 export { data } from "./data";
