@@ -31,12 +31,12 @@ def _generated_key() -> str:
 
 def _file_storage(url: str) -> dict[str, Any]:
     if not url:
-        return {"BACKEND": "flawline.platform.storage.FolderStorage", "OPTIONS": {"location": HOME / "files"}}
+        return {"BACKEND": "flawline.platform.folders.FolderStorage", "OPTIONS": {"location": HOME / "files"}}
     parts = urlsplit(url)
     if parts.scheme != "s3" or not parts.netloc:
         raise ImproperlyConfigured("FLAWLINE_STORAGE_URL must look like s3://BUCKET or s3://BUCKET/PREFIX")
-    options = {"bucket_name": parts.netloc, "location": parts.path.strip("/"), "max_memory_size": 64 * 2**20}
-    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+    options = {"bucket_name": parts.netloc, "location": parts.path.strip("/")}
+    return {"BACKEND": "flawline.platform.s3.BucketStorage", "OPTIONS": options}
 
 
 SECRET_KEY = env.str("FLAWLINE_SECRET_KEY", default="") or _generated_key()
@@ -62,10 +62,7 @@ WORKER_TIMEOUT = max(env.float("FLAWLINE_WORKER_TIMEOUT", default=45), 3)  # sec
 CACHE_BYTES = env.float("FLAWLINE_CACHE_GB", default=20) * 2**30
 STORAGES = {
     "default": _file_storage(env.str("FLAWLINE_STORAGE_URL", default="")),
-    "cache": {
-        "BACKEND": "flawline.platform.storage.FolderStorage",
-        "OPTIONS": {"location": HOME / "cache", "durable": False},
-    },
+    "cache": {"BACKEND": "flawline.platform.folders.CacheStorage", "OPTIONS": {"location": HOME / "cache"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
