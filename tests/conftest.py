@@ -1,7 +1,9 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
+from contextlib import ExitStack
 
 import django
 import pytest
@@ -17,8 +19,21 @@ os.environ["FLAWLINE_HOME"] = tempfile.mkdtemp(prefix="flawline-tests-")
 os.environ["DJANGO_SETTINGS_MODULE"] = "flawline.platform.settings"
 atexit.register(shutil.rmtree, os.environ["FLAWLINE_HOME"], ignore_errors=True)
 
-# A file, since a job's heartbeat thread has a connection of its own.
-django_settings.DATABASES["default"]["TEST"] = {"NAME": django_settings.HOME / "test.sqlite3"}
+pytest.register_assert_rewrite("tests.support")
+if "--plant" in sys.argv:
+    from tests.support import services
+
+    running = ExitStack()
+    atexit.register(running.close)
+    started = [running.enter_context(service()) for service in (services.Postgres, services.Redis, services.S3)]
+    os.environ.update(services.plant_environment(*started, migrated=False))
+    django_settings.DATABASES["default"]["OPTIONS"]["options"] = "-c synchronous_commit=off"
+    # The settings have been read. Each process that a test starts has an installation of its own.
+    for name in ("DATABASE_URL", "FLAWLINE_BROKER_URL", "FLAWLINE_STORAGE_URL"):
+        del os.environ[name]
+else:
+    # A file, since a job's heartbeat thread has a connection of its own.
+    django_settings.DATABASES["default"]["TEST"] = {"NAME": django_settings.HOME / "test.sqlite3"}
 django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 django.setup()
 # Left set, it would start Django in xdist's workers before this file gives each a data folder of its own.
@@ -29,10 +44,13 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
-pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [
     "tests.support.in_process",
     "tests.support.installation",
     "tests.support.browser",
     "tests.support.services",
 ]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--plant", action="store_true", help="Tests in this process use PostgreSQL, Redis and S3.")

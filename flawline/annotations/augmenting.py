@@ -8,7 +8,7 @@ import orjson
 
 from flawline.annotations.augmentation_plan import AugmentationPlan
 from flawline.annotations.class_map import ClassMap
-from flawline.annotations.files import delete_unused_files, describe_file, read_file, store_files
+from flawline.annotations.files import delete_unused_files, describe_file, fetched_ahead, read_file, store_files
 from flawline.annotations.models import ImageFile, Version, VersionItem
 from flawline.annotations.samples import version_items
 from flawline.annotations.versions import complete_version, find_version
@@ -67,11 +67,15 @@ def _items(job: RunningJob, parent: Version, plan: AugmentationPlan, draft: Vers
     tagged = any(stored.get("tags") for stored in train.iterator())
     for start in range(0, len(ids), _BATCH_ITEMS):
         rows = version_items(parent).filter(pk__in=ids[start : start + _BATCH_ITEMS])
-        for source in rows.select_related("file").order_by("pk"):
+        for source in fetched_ahead(rows.select_related("file").order_by("pk"), _read_for_copies):
             for item, data in _with_copies(source, plan, classes, taken, tagged):
                 job.progress(done := done + 1, total, "Making copies")
                 item.version, item.image_id, item.split, item.group = draft, source.image_id, source.split, source.group
                 yield item, data
+
+
+def _read_for_copies(source: VersionItem) -> list[str]:
+    return [source.file_id] if source.split == "train" else []
 
 
 def _with_copies(

@@ -8,6 +8,7 @@ from django.core.files.storage import default_storage
 from django.utils.timezone import now
 
 from flawline.annotations.class_map import ClassMap
+from flawline.annotations.files import fetched_ahead
 from flawline.annotations.filters import filter_images
 from flawline.annotations.samples import Entry, image_entries, version_entries
 from flawline.annotations.versions import find_version
@@ -46,6 +47,6 @@ def run_export(job: RunningJob) -> ExportReport:
 
 
 def _with_progress(entries: Iterator[Entry], total: int, job: RunningJob) -> Iterator[Sample]:
-    for done, entry in enumerate(entries):
+    for done, entry in enumerate(fetched_ahead(entries, lambda entry: [entry.digest])):
         job.progress(done, total, "Exporting")
         yield entry.sample

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
 from flawline.annotations.class_map import ClassMap
-from flawline.annotations.files import read_file
+from flawline.annotations.files import fetched_ahead, read_file
 from flawline.annotations.models import Version
 from flawline.annotations.models.images import ImageQuerySet
+from flawline.platform.jobs.running import RunningJob
+from flawline.platform.storage import is_remote, local_cache
 from flawline.vision.samples import Sample, Split
 
 _BATCH = 500
@@ -40,6 +43,19 @@ def version_entries(
     items = version_items(version).filter(**{"split": split} if split else {})
     items = items if only is None else items.filter(pk__in=only)
     return _entries(items.values_list("id", "image_id", *_FIELDS), classes or ClassMap.thawed(version.classes))
+
+
+def fetch_version(job: RunningJob, version: Version) -> None:
+    """Copy its train and val images from S3, as far as they fit in the cache, since training reads one at a time."""
+    if not is_remote():
+        return
+    files = dict(version.items.exclude(split="test").values_list("file", "file__byte_count"))
+    room = local_cache().room() * 0.8
+    digests = [digest for digest, total in zip(files, accumulate(files.values()), strict=True) if total <= room]
+    if len(digests) < len(files):
+        job.log("The images do not all fit in this host's cache, so some are fetched each time. See FLAWLINE_CACHE_GB.")
+    for done, _ in enumerate(fetched_ahead(digests)):
+        job.progress(done, len(digests), "Fetching the images")
 
 
 def _entries(rows: QuerySet[Any, Any], classes: ClassMap) -> Iterator[Entry]:

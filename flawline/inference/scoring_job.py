@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from flawline.annotations.class_map import ClassMap
-from flawline.annotations.files import read_file
+from flawline.annotations.files import fetched_ahead, read_file
 from flawline.annotations.samples import image_entries
 from flawline.errors import UserError
 from flawline.inference.lookup import definition_of, loaded_model, station_model
@@ -51,7 +51,7 @@ def run_scoring(job: RunningJob) -> ScoringResult:
     outcomes: list[tuple[bool, Outcome]] = []
     escapes: list[WrongPart] = []
     false_rejects: list[WrongPart] = []
-    for done, part in enumerate(parts):
+    for done, part in enumerate(fetched_ahead(parts, lambda part: [truths[name].digest for _, name in part.files])):
         job.progress(done, len(parts), "Inspecting")
         verdict = inspector.inspect_part(part, lambda name: read_file(truths[name].digest))
         defects = {defect for _, name in part.files for defect in truths[name].defects or ()}

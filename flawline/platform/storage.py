@@ -1,55 +1,32 @@
 """Files, always through Django's storage API, so that a folder and S3 behave alike."""
 
-import os
 import shutil
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import cast
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
-from django.core.files.storage import FileSystemStorage, Storage, default_storage, storages
+from django.core.files.storage import default_storage, storages
 
+from flawline.platform.faults import MissingFile
+from flawline.platform.folders import CacheStorage
+from flawline.platform.folders import FolderStorage as FolderStorage
 from flawline.platform.models import Job
+from flawline.platform.parallel import in_parallel
+
+_stored = cast(FolderStorage, default_storage)  # a bucket has the same methods
 
 
-class FolderStorage(FileSystemStorage):
-    """Like S3, it overwrites, and a file appears whole or not at all."""
-
-    def __init__(self, *, durable: bool = True, **options: Any) -> None:
-        super().__init__(allow_overwrite=True, **options)
-        self.durable = durable
-
-    def get_available_name(self, name: str, max_length: int | None = None) -> str:
-        return name
-
-    def _save(self, name: str, content: File) -> str:
-        path = Path(self.path(name))
-        partial = path.with_name(f".{os.getpid()}-{threading.get_ident()}.partial")
-        try:
-            with _created(partial) as file:
-                file.writelines(content.chunks(2**20))
-                file.flush()
-                if self.durable:
-                    os.fsync(file.fileno())
-            partial.replace(path)
-        except BaseException:
-            partial.unlink(missing_ok=True)
-            raise
-        return name
+def is_remote() -> bool:
+    return not isinstance(storages["default"], FolderStorage)
 
 
-def _created(path: Path) -> IO[bytes]:
-    # The folder nearly always exists, and with many writing threads each system call is dear.
-    try:
-        return path.open("wb", buffering=2**16)
-    except FileNotFoundError:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path.open("wb", buffering=2**16)
+def local_cache() -> CacheStorage:
+    return cast(CacheStorage, storages["cache"])
 
 
 def project_folder(project_id: int) -> str:
@@ -63,8 +40,15 @@ def job_file(job: Job) -> str:
 
 
 def read_bytes(name: str) -> bytes:
-    with default_storage.open(name) as file:
-        return file.read()
+    try:
+        with default_storage.open(name) as file:
+            return file.read()
+    except FileNotFoundError:
+        raise MissingFile(name) from None
+
+
+def read_range(name: str, offset: int, length: int) -> bytes:
+    return _stored.read_range(name, offset, length)
 
 
 def save_bytes(name: str, data: bytes) -> None:
@@ -77,9 +61,8 @@ def save_file(name: str, path: Path) -> None:
 
 
 def save_folder(name: str, folder: Path) -> None:
-    for path in folder.rglob("*"):
-        if path.is_file():
-            save_file(f"{name}/{path.relative_to(folder).as_posix()}", path)
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    list(in_parallel(lambda path: save_file(f"{name}/{path.relative_to(folder).as_posix()}", path), paths))
 
 
 def fetch_file(name: str, path: Path) -> None:
@@ -90,37 +73,40 @@ def fetch_file(name: str, path: Path) -> None:
 
 def fetch_folder(name: str, folder: Path) -> None:
     """Copy a stored folder, if there is one, to a local folder."""
-    for relative in files_under(name):
-        fetch_file(f"{name}/{relative}", folder / relative)
+    list(in_parallel(lambda relative: fetch_file(f"{name}/{relative}", folder / relative), files_under(name)))
 
 
-def files_under(name: str, storage: Storage = default_storage) -> Iterator[str]:
-    """Paths relative to the stored folder `name`."""
-    with suppress(FileNotFoundError):
-        folders, files = storage.listdir(name)
-        yield from (file for file in files if not file.endswith(".partial"))
-        for folder in folders:
-            yield from (f"{folder}/{file}" for file in files_under(f"{name}/{folder}", storage))
+def sizes_under(name: str) -> Iterator[tuple[str, int]]:
+    """Paths relative to the stored folder `name`, each with its file's size."""
+    return _stored.sizes_under(name)
+
+
+def files_under(name: str) -> Iterator[str]:
+    return (file for file, _ in sizes_under(name))
 
 
 def delete_folder(name: str) -> None:
-    with suppress(FileNotFoundError):
-        folders, files = default_storage.listdir(name)
-        for folder in folders:
-            delete_folder(f"{name}/{folder}")
-        for file in files:
-            default_storage.delete(f"{name}/{file}")
-        default_storage.delete(name)
+    _stored.delete_folder(name)
 
 
-def cached(name: str, make: Callable[[], bytes]) -> bytes:
+def cached(name: str, make: Callable[[], bytes], is_whole: Callable[[bytes], bool] = bool) -> bytes:
     """Bytes from this host's cache, made and kept if they are missing. The cache may be deleted at any time."""
-    with suppress(FileNotFoundError), storages["cache"].open(name) as file:
-        return file.read()
+    cache = local_cache()
+    with suppress(OSError):
+        # It is not flushed to the disk, so a power cut may have left the file empty.
+        if cache.exists(name) and is_whole(data := Path(cache.path(name)).read_bytes()):
+            return data
     data = make()
     with suppress(OSError):  # a full disk must not stop people from looking at images
-        storages["cache"].save(name, ContentFile(data))
+        cache.write(name, [data], len(data), durable=False)
     return data
+
+
+def copy_to_cache(name: str) -> None:
+    """Ahead of its use. A file that is missing, or has no room, is left to whoever reads it."""
+    if not local_cache().exists(name):
+        with suppress(OSError), default_storage.open(name) as file:
+            local_cache().write(name, file.chunks(2**20), file.size, durable=False)
 
 
 @contextmanager

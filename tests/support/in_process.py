@@ -14,6 +14,7 @@ from flawline.platform.jobs import lifecycle
 from flawline.platform.jobs.running import run_claimed
 from flawline.platform.models import Job, User
 from flawline.platform.projects import create_project
+from flawline.platform.storage import delete_folder
 from flawline.vision import generated
 
 
@@ -22,8 +23,8 @@ def database(transactional_db):
     """An empty database and an empty store of files."""
     yield
     cache.clear()
-    for folder in ("files", "cache"):
-        shutil.rmtree(settings.HOME / folder, ignore_errors=True)
+    delete_folder("")
+    shutil.rmtree(settings.HOME / "cache", ignore_errors=True)
 
 
 @pytest.fixture

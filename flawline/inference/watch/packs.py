@@ -4,15 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
-from django.core.files.storage import default_storage
-
 from flawline.inference.models import PartRecord, PicturePack, Shelf
 from flawline.inference.models.verdicts import pack_folder
 from flawline.inference.watch.wire import Inspected
 from flawline.platform.faults import is_disk_full
-from flawline.platform.storage import save_bytes
+from flawline.platform.storage import read_range, save_bytes
 
-PACK_BYTES = 8 * 2**20  # S3 hands over the whole pack for one picture
+PACK_BYTES = 8 * 2**20
 _BLOCK = 4096  # a file takes whole blocks of the disk
 
 
@@ -61,11 +59,8 @@ def kept_views(record: PartRecord) -> list[str]:
 def read_picture(record: PartRecord, view: str) -> bytes | None:
     if view not in record.pictures or not (name := _pack_name(record)):
         return None
-    offset, length = record.pictures[view]
     try:
-        with default_storage.open(name) as file:
-            file.seek(offset)
-            return file.read(length)
+        return read_range(name, *record.pictures[view])
     except FileNotFoundError:
         return None
 
