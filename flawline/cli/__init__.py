@@ -91,3 +91,8 @@ def main() -> None:
         sys.exit(f"Error: {error}")
     except ValidationError as error:
         sys.exit(f"Error: {describe_invalid(error)}")
+    except Exception as error:
+        if fault := pkgutil.resolve_name("flawline.platform.faults:fault_of")(error):
+            said = "" if str(error) == fault.message else f"\n{str(error).strip()}"
+            sys.exit(f"Error: {fault.message}{said}")
+        raise
