@@ -21,7 +21,7 @@ from flawline.vision.samples import Sample
 
 AnchorSet = Literal["fitted", "stock", "given"]
 
-RESNET, VGG = "resnet50.a1_in1k", "vgg16.tv_in1k"
+RESNET, VGG, DARKNET = "resnet50.a1_in1k", "vgg16.tv_in1k", "darknet53.c2ns_in1k"
 _STOCK_RATIOS = (0.5, 1.0, 2.0)
 _FPN_SIZES = (32, 64, 128, 256, 512)
 _RETINANET_SIZES = tuple(size * 2 ** (third / 3) for size in _FPN_SIZES for third in range(3))
@@ -116,7 +116,7 @@ def _method(settings: AnchorSettings) -> Method:
         case detector_settings.SsdSettings():
             return Method(VGG, (8, 16, 32, 64, 128, 256), _SSD_SIZES, 0.5, (4, 2))
         case _:
-            return Method("darknet53.c2ns_in1k", (8, 16, 32), (), 0.5, (4, 4))
+            return Method(DARKNET, (8, 16, 32), (), 0.5, (4, 4))
 
 
 def _anchor_sets(

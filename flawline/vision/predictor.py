@@ -109,15 +109,19 @@ class Predictor:
         return [output[0] for output in outputs]
 
 
-def _load(path: Path, threads: int, providers: list[Any]) -> onnxruntime.InferenceSession:
+def session_options(threads: int) -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = _ONLY_FATAL_LOGS
     # Spinning threads would take the cores from decoding between two images.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    return options
+
+
+def _load(path: Path, threads: int, providers: list[Any]) -> onnxruntime.InferenceSession:
     try:
         # Its own fallback prints to standard output, where results go.
-        return onnxruntime.InferenceSession(path, options, providers=providers, enable_fallback=False)
+        return onnxruntime.InferenceSession(path, session_options(threads), providers=providers, enable_fallback=False)
     except Exception as error:  # ONNX Runtime's errors share no other base
         raise ModelError(f"{ONNX_FILE} cannot be loaded: {str(error).replace(str(path), ONNX_FILE):.300}") from None
 
