@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, get_args
 
-from flawline.vision.shapes import Shape, ShapeError, Size
+from flawline.vision.shapes import Origin, Shape, ShapeError, Size
 
 Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
@@ -29,16 +29,18 @@ class Tag:
 
     label: str
     score: float | None = None
+    origin: Origin | None = None
 
     @classmethod
     def from_json(cls, data: Any) -> Self:
         match data:
             case {"class": str(label)} if isinstance(data.get("score"), int | float | None):
-                return cls(label, data.get("score"))
+                return cls(label, data.get("score"), Origin.from_json(data.get("origin")))
         raise ShapeError("a tag must be an object with a class")
 
     def to_json(self) -> dict[str, Any]:
-        return {"class": self.label} if self.score is None else {"class": self.label, "score": self.score}
+        data = {"class": self.label, "score": self.score, "origin": self.origin and self.origin.to_json()}
+        return {key: value for key, value in data.items() if value is not None}
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from flawline.platform.jobs.lifecycle import send
+from flawline.platform.language import translated
 from flawline.platform.models import Project
 from flawline.platform.rest.endpoints import Endpoint, ProjectEndpoint
 from flawline.platform.rest.pagination import NewestFirst
@@ -26,7 +27,7 @@ from flawline.training.serializers import RUNS, RunDetailSerializer, RunSummaryS
 class Recipes(Endpoint):
     @extend_schema(summary="The recipes with their settings, and the presets", responses=Catalogue)
     def get(self, request: Request) -> Response:
-        return Response(catalogue())
+        return Response(translated(catalogue()))
 
 
 class TrainingDefaults(BaseModel):
