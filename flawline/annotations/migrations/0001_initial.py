@@ -1,12 +1,16 @@
 import django.db.models.deletion
 import flawline.platform.fields
+from django.conf import settings
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("platform", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
         migrations.CreateModel(
@@ -51,6 +55,39 @@ class Migration(migrations.Migration):
                 ),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("binned", models.DateTimeField(null=True)),
+                (
+                    "assignee",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="images", to="platform.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ImageFile",
+            fields=[
+                (
+                    "digest",
+                    models.CharField(
+                        help_text="SHA-256 of the file.", max_length=64, primary_key=True, serialize=False
+                    ),
+                ),
+                ("byte_count", models.BigIntegerField()),
+                ("format", models.CharField(max_length=8)),
+                ("width", models.PositiveIntegerField()),
+                ("height", models.PositiveIntegerField()),
+                ("channels", models.PositiveSmallIntegerField()),
+                ("depth", models.PositiveSmallIntegerField()),
+                ("orientation", models.PositiveSmallIntegerField()),
             ],
         ),
         migrations.CreateModel(
@@ -61,6 +98,30 @@ class Migration(migrations.Migration):
                 ("at", models.JSONField(help_text="[x, y] in pixels.", null=True)),
                 ("resolved", models.BooleanField(default=False)),
                 ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="annotations.image"
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="annotations.comment",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -81,6 +142,53 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="annotations.image"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="image",
+            name="file",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="images", to="annotations.imagefile"
+            ),
+        ),
+        migrations.CreateModel(
+            name="LabelClass",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("colour", models.CharField(max_length=7)),
+                ("description", models.TextField(blank=True, max_length=5000)),
+                ("defect", models.BooleanField(default=True)),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.labelclass",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="classes", to="platform.project"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -118,34 +226,48 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("rejected", models.BooleanField(default=False, help_text="A reviewer found the labels right.")),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ImageFile",
-            fields=[
                 (
-                    "digest",
-                    models.CharField(
-                        help_text="SHA-256 of the file.", max_length=64, primary_key=True, serialize=False
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="findings", to="annotations.image"
                     ),
                 ),
-                ("byte_count", models.BigIntegerField()),
-                ("format", models.CharField(max_length=8)),
-                ("width", models.PositiveIntegerField()),
-                ("height", models.PositiveIntegerField()),
-                ("channels", models.PositiveSmallIntegerField()),
-                ("depth", models.PositiveSmallIntegerField()),
-                ("orientation", models.PositiveSmallIntegerField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="LabelClass",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=200)),
-                ("colour", models.CharField(max_length=7)),
-                ("description", models.TextField(blank=True, max_length=5000)),
-                ("defect", models.BooleanField(default=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="findings",
+                        to="platform.project",
+                    ),
+                ),
+                (
+                    "reviewer",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "labelled_as",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.labelclass",
+                    ),
+                ),
+                (
+                    "seen_as",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.labelclass",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -158,6 +280,21 @@ class Migration(migrations.Migration):
                 ("y0", models.FloatField()),
                 ("x1", models.FloatField()),
                 ("y1", models.FloatField()),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="marks", to="annotations.image"
+                    ),
+                ),
+                (
+                    "label_class",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="marks",
+                        to="annotations.labelclass",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -179,6 +316,15 @@ class Migration(migrations.Migration):
                         help_text="Each has key, by, mark, replaces, threshold and perhaps answer."
                     ),
                 ),
+                (
+                    "image",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="offers",
+                        to="annotations.image",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -197,12 +343,45 @@ class Migration(migrations.Migration):
                         help_text="The JSON form of labels, with class ids for names; null if unlabelled.", null=True
                     ),
                 ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "image",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="revisions",
+                        to="annotations.image",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
             name="Skip",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "image",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="skips",
+                        to="annotations.image",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="skips", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -225,6 +404,21 @@ class Migration(migrations.Migration):
                     "reviewed",
                     models.PositiveIntegerField(default=0, help_text="Images that they approved or sent back."),
                 ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tallies",
+                        to="platform.project",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -234,6 +428,21 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("size", models.BigIntegerField()),
                 ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "creator",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="uploads", to="platform.project"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -261,6 +470,30 @@ class Migration(migrations.Migration):
                 ("approved_only", models.BooleanField(default=False)),
                 ("augmentation", models.JSONField(help_text="How the parent's train split was multiplied.", null=True)),
                 ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "creator",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="children",
+                        to="annotations.version",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="platform.project"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -274,6 +507,37 @@ class Migration(migrations.Migration):
                 ),
                 ("group", models.TextField(blank=True)),
                 ("copy_labels", flawline.platform.fields.JsonTextField(null=True)),
+                (
+                    "file",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="version_items",
+                        to="annotations.imagefile",
+                    ),
+                ),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="version_items",
+                        to="annotations.image",
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="annotations.revision",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="items", to="annotations.version"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -291,6 +555,77 @@ class Migration(migrations.Migration):
                 ),
                 ("queue", models.CharField(choices=[("label", "Label"), ("review", "Review")], max_length=6)),
                 ("expires", models.DateTimeField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="claims", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
+        ),
+        migrations.AddIndex(
+            model_name="image",
+            index=models.Index(
+                fields=["project", "review", "assignee", "labelled", "-priority", "id"], name="images_to_label"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="image",
+            index=models.Index(fields=["project", "review", "id"], name="images_by_review"),
+        ),
+        migrations.AddConstraint(
+            model_name="image",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_image_per_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="labelclass",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("merged_into__isnull", True)), fields=("project", "name"), name="one_class_per_name"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(fields=["project", "answered", "rank"], name="findings_worst_first"),
+        ),
+        migrations.AddIndex(
+            model_name="mark",
+            index=models.Index(fields=["label_class", "image"], name="marks_by_class"),
+        ),
+        migrations.AddIndex(
+            model_name="offer",
+            index=models.Index(
+                condition=models.Q(("waiting__gt", 0)), fields=["image", "source", "waiting"], name="open_offers"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="offer",
+            constraint=models.UniqueConstraint(fields=("image", "source"), name="one_offer_per_source"),
+        ),
+        migrations.AddConstraint(
+            model_name="revision",
+            constraint=models.UniqueConstraint(fields=("image", "number"), name="one_revision_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="skip",
+            constraint=models.UniqueConstraint(fields=("image", "user"), name="one_skip_per_person"),
+        ),
+        migrations.AddConstraint(
+            model_name="tally",
+            constraint=models.UniqueConstraint(fields=("project", "start", "user"), name="one_tally_per_quarter"),
+        ),
+        migrations.AddConstraint(
+            model_name="version",
+            constraint=models.UniqueConstraint(fields=("project", "number"), name="one_version_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="versionitem",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("revision__isnull", False),
+                    models.Q(("copy_labels__isnull", False), ("split", "train")),
+                    _connector="OR",
+                ),
+                name="copies_only_in_train",
+            ),
         ),
     ]

@@ -1,52 +1,20 @@
+import django.db.models.deletion
 import flawline.platform.fields
+from django.conf import settings
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("annotations", "0001_initial"),
+        ("platform", "0001_initial"),
+        ("training", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
-        migrations.CreateModel(
-            name="Batch",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("min_score", models.FloatField(help_text="Null for the model's own thresholds.", null=True)),
-                (
-                    "thresholds",
-                    flawline.platform.fields.JsonTextField(default=dict, help_text="The model's, as they were."),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="BatchResult",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "labels",
-                    flawline.platform.fields.JsonTextField(
-                        help_text="The JSON form, with the model's own class names."
-                    ),
-                ),
-                (
-                    "classes",
-                    models.TextField(blank=True, help_text="The ids of the classes found, as `,3,7,`, for filters."),
-                ),
-                ("score", models.FloatField(help_text="The highest; null if nothing was found.", null=True)),
-                ("error", models.TextField(blank=True, help_text="Why the image has no prediction.")),
-            ],
-        ),
-        migrations.CreateModel(
-            name="DefectTally",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("start", models.DateTimeField()),
-                ("lot", models.CharField(blank=True, max_length=255)),
-                ("name", models.CharField(max_length=200)),
-                ("parts", models.PositiveIntegerField(default=0)),
-            ],
-        ),
         migrations.CreateModel(
             name="Station",
             fields=[
@@ -59,14 +27,98 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "named_models",
+                    models.ManyToManyField(
+                        help_text="Those of the latest revision, which must not be deleted.",
+                        related_name="stations",
+                        to="training.registeredmodel",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="stations", to="platform.project"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name="PartDefect",
+            name="PicturePack",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=200)),
-                ("time", models.DateTimeField()),
+                ("time", models.DateTimeField(help_text="Of its newest part.")),
+                ("byte_count", models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Batch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("min_score", models.FloatField(help_text="Null for the model's own thresholds.", null=True)),
+                (
+                    "thresholds",
+                    flawline.platform.fields.JsonTextField(default=dict, help_text="The model's, as they were."),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="batch", to="platform.job"
+                    ),
+                ),
+                (
+                    "model",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="batches",
+                        to="training.registeredmodel",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LiveStatus",
+            fields=[
+                (
+                    "station",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="inference.station",
+                    ),
+                ),
+                ("report", flawline.platform.fields.JsonTextField()),
+                ("sent", models.DateTimeField(help_text="By the station's clock, as its parts' times are.")),
+                ("received", models.DateTimeField(help_text="By the database's clock, which all hosts share.")),
+                ("stopped", models.BooleanField(default=False)),
+                (
+                    "requested",
+                    models.TextField(
+                        blank=True, help_text="The product that the operator asked for, until it is handed over."
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DefectTally",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.DateTimeField()),
+                ("lot", models.CharField(blank=True, max_length=255)),
+                ("name", models.CharField(max_length=200)),
+                ("parts", models.PositiveIntegerField(default=0)),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="defect_tallies",
+                        to="inference.station",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -96,15 +148,52 @@ class Migration(migrations.Migration):
                 ("models", flawline.platform.fields.JsonTextField(default=list)),
                 ("reasons", flawline.platform.fields.JsonTextField(default=list)),
                 ("views", flawline.platform.fields.JsonTextField(default=list)),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="parts",
+                        to="inference.station",
+                    ),
+                ),
+                (
+                    "pack",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="inference.picturepack",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name="PicturePack",
+            name="PartDefect",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=200)),
-                ("time", models.DateTimeField(help_text="Of its newest part.")),
-                ("byte_count", models.BigIntegerField()),
+                ("time", models.DateTimeField()),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="inference.station",
+                    ),
+                ),
+                (
+                    "part",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="defects",
+                        to="inference.partrecord",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -129,7 +218,23 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("picture_ceiling", models.BigIntegerField(null=True)),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="shelves",
+                        to="inference.station",
+                    ),
+                ),
             ],
+        ),
+        migrations.AddField(
+            model_name="picturepack",
+            name="shelf",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="packs", to="inference.shelf"
+            ),
         ),
         migrations.CreateModel(
             name="StationRevision",
@@ -145,6 +250,24 @@ class Migration(migrations.Migration):
                 ),
                 ("note", models.CharField(blank=True, max_length=500)),
                 ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="revisions",
+                        to="inference.station",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -156,6 +279,111 @@ class Migration(migrations.Migration):
                 ("passed", models.PositiveIntegerField(default=0)),
                 ("failed", models.PositiveIntegerField(default=0)),
                 ("errors", models.PositiveIntegerField(default=0)),
+                (
+                    "station",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="yields",
+                        to="inference.station",
+                    ),
+                ),
             ],
+        ),
+        migrations.CreateModel(
+            name="BatchResult",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "labels",
+                    flawline.platform.fields.JsonTextField(
+                        help_text="The JSON form, with the model's own class names."
+                    ),
+                ),
+                (
+                    "classes",
+                    models.TextField(blank=True, help_text="The ids of the classes found, as `,3,7,`, for filters."),
+                ),
+                ("score", models.FloatField(help_text="The highest; null if nothing was found.", null=True)),
+                ("error", models.TextField(blank=True, help_text="Why the image has no prediction.")),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="results",
+                        to="inference.batch",
+                    ),
+                ),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="batch_results",
+                        to="annotations.image",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("batch", "image"), name="one_result_per_image")],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="station",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_station_per_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="defecttally",
+            constraint=models.UniqueConstraint(
+                fields=("station", "start", "lot", "name"), name="one_defect_per_quarter"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="partdefect",
+            index=models.Index(fields=["station", "name", "time", "part"], name="parts_by_defect"),
+        ),
+        migrations.AddIndex(
+            model_name="partrecord",
+            index=models.Index(fields=["station", "verdict", "time", "part_id", "lot"], name="parts_by_verdict"),
+        ),
+        migrations.AddIndex(
+            model_name="partrecord",
+            index=models.Index(fields=["station", "lot", "time", "part_id", "verdict"], name="parts_by_lot"),
+        ),
+        migrations.AddIndex(
+            model_name="partrecord",
+            index=models.Index(fields=["station", "part_id", "time"], name="parts_by_id"),
+        ),
+        migrations.AddIndex(
+            model_name="partrecord",
+            index=models.Index(
+                condition=models.Q(("dispute__isnull", False)), fields=["station", "time"], name="disputed_parts"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="partrecord",
+            constraint=models.UniqueConstraint(
+                fields=("station", "time", "part_id", "key"), name="one_record_per_part"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="shelf",
+            constraint=models.UniqueConstraint(fields=("station", "verdict"), name="one_shelf_per_verdict"),
+        ),
+        migrations.AddIndex(
+            model_name="picturepack",
+            index=models.Index(fields=["shelf", "time"], name="packs_by_age"),
+        ),
+        migrations.AddConstraint(
+            model_name="stationrevision",
+            constraint=models.UniqueConstraint(fields=("station", "number"), name="one_station_revision_per_number"),
+        ),
+        migrations.AddIndex(
+            model_name="yieldtally",
+            index=models.Index(fields=["station", "lot", "start"], name="yields_by_lot"),
+        ),
+        migrations.AddConstraint(
+            model_name="yieldtally",
+            constraint=models.UniqueConstraint(fields=("station", "start", "lot"), name="one_yield_per_quarter"),
         ),
     ]

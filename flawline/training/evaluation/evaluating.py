@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from flawline.annotations.files import read_file
+from flawline.annotations.files import fetched_ahead, read_file
 from flawline.platform.jobs.running import RunningJob
 from flawline.training.evaluation.exam import Exam, require_images, set_exam
 from flawline.training.evaluation.figures import ModelFigures, model_figures, summarise
@@ -83,7 +83,7 @@ class Examiner:
         digests = list({item.digest: None for item in exam.items if item.digest not in known})
         for start in range(0, len(digests), BATCH):
             found = {}
-            for done, digest in enumerate(digests[start : start + BATCH], start):
+            for done, digest in enumerate(fetched_ahead(digests[start : start + BATCH]), start):
                 self.job.progress(done, len(digests), f"Running {self.model.label} on {exam.split}")
                 floor = 0.0 if self.model.task == "classification" else LOWEST_SCORE
                 found[digest] = without_tail(self.predictor.predict(decode(read_file(digest)), floor))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from flawline.annotations.teamwork.findings import changed_after_check
 from flawline.training.evaluation.exam import Exam
 from flawline.training.evaluation.sentences import listed
 from flawline.training.evaluation.wire import Comparison
@@ -30,6 +31,13 @@ def on_images(exam: Exam) -> Iterator[str]:
             "{count:,} images are left out because imported predictions do not cover them.",
             exam.unpredicted,
         ).format(count=exam.unpredicted)
+    changed, sources = changed_after_check(exam.version.project, ((one.image_id, one.revision) for one in exam.items))
+    if changed:
+        yield ngettext(
+            "The labels of {count} image were changed after a label check by {models}. That flatters such models.",
+            "The labels of {count:,} images were changed after a label check by {models}. That flatters such models.",
+            changed,
+        ).format(count=changed, models=listed(sources))
     if exam.untraceable:
         wording = _("It is not known which images {models} learnt from. Figures on those would be too good.")
         yield wording.format(models=listed(model.label for model in exam.untraceable))
