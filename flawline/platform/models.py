@@ -26,6 +26,7 @@ class ApiToken(models.Model):
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True, help_text="SHA-256; the token itself is never stored.")
     created = models.DateTimeField(auto_now_add=True)
+    last_used = models.DateTimeField(null=True, help_text="To the minute.")
 
 
 class ProjectQuerySet(models.QuerySet["Project"]):
