@@ -27,6 +27,7 @@ from flawline.nets.schedule import SGD_RATE_FACTOR, Budget, make_optimiser, rate
 from flawline.recipes import CHECKPOINT_FILE, Task
 
 CHECKPOINT_SECONDS = 30  # times the seconds that the last one took, if above 1: a large network's is gigabytes
+_FIRST_PAUSE = 0.1  # of that time, so that a run learns early if its checkpoints cannot be stored
 _VALIDATIONS = 10
 _VALIDATION_SHARE = 0.03  # of a timed run
 _LEARNING_PER_VALIDATION = 4  # at least, unless an epoch is shorter
@@ -127,7 +128,7 @@ class _Training:
     def _learn(self, batches: Iterator[tuple[Tensor, ...]], plot: Plot) -> None:
         at, first_step = self.at, self.at.step
         started = time.monotonic() - at.seconds
-        saved, pause, plotted, losses = at.seconds, 1.0, self.spent, []
+        saved, pause, plotted, losses = at.seconds, _FIRST_PAUSE, self.spent, []
         self.network.train()
         while self.spent < 1 and at.validations_since_best < (self.settings.patience or math.inf):
             rate = self.rate * rate_factor(self.settings, at.step, self.epoch, self.spent)

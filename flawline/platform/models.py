@@ -2,7 +2,7 @@ from typing import ClassVar
 
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
-from django.db.models.functions import Lower
+from django.db.models.functions import Lower, Now
 
 from flawline.platform.roles import Role
 
@@ -58,7 +58,10 @@ class Membership(models.Model):
 
 
 class Job(models.Model):
-    """Background work. This row is the truth; the broker's message carries only its id."""
+    """Background work. This row is the truth; the broker's message only wakes a worker.
+
+    Hosts' clocks may differ, so the times that are compared come from the database's.
+    """
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -77,22 +80,48 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)
+    carried = models.JSONField(default=dict, help_text="What an attempt leaves for the next.")
 
     stage = models.CharField(max_length=200, blank=True)
     progress = models.FloatField(null=True, help_text="Of the current stage, from 0 to 1.")
-    expected_end = models.DateTimeField(null=True)
+    seconds_left = models.FloatField(null=True)
 
-    attempt_token = models.UUIDField(null=True, help_text="Held by the one process that may write for this job.")
+    attempt_token = models.UUIDField(null=True, help_text="Held by the one process that may run this job.")
     attempts_left = models.PositiveSmallIntegerField(default=3)
     cancel_requested = models.BooleanField(default=False)
-    heartbeat = models.DateTimeField(null=True, help_text="While queued, when its message was last sent.")
+    heartbeat = models.DateTimeField(null=True, help_text="Of the process that holds the token.")
+    worker = models.UUIDField(null=True, help_text="Of the latest attempt, unless a command made it.")
+    slot = models.CharField(max_length=100, blank=True)
+    postponements = models.PositiveSmallIntegerField(default=0, help_text="For faults that should pass.")
+    not_before = models.DateTimeField(null=True)
 
     created = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
 
+    class Meta:
+        constraints = [
+            # Two workers on one host may both see a GPU.
+            models.UniqueConstraint(
+                fields=["slot"], condition=models.Q(state="running") & ~models.Q(slot=""), name="one_job_per_slot"
+            )
+        ]
+
 
 class JobLine(models.Model):
     job = models.ForeignKey(Job, models.CASCADE, related_name="lines")
-    time = models.DateTimeField(auto_now_add=True)
+    time = models.DateTimeField(db_default=Now())
     text = models.TextField()
+
+
+class Worker(models.Model):
+    """A process that takes jobs. It writes this row itself, and removes it when it is stopped."""
+
+    id = models.UUIDField(primary_key=True)
+    host = models.CharField(max_length=255)
+    processor = models.CharField(max_length=200)
+    cores = models.PositiveIntegerField()
+    memory = models.PositiveBigIntegerField(help_text="In bytes.")
+    slots = models.JSONField(default=list)
+    heartbeat = models.DateTimeField(db_default=Now())
+    lost = models.BooleanField(default=False)

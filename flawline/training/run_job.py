@@ -13,12 +13,13 @@ from django.db.models import Max
 
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.samples import version_entries
+from flawline.platform.hardware import processor_name
 from flawline.platform.jobs.running import RunningJob
 from flawline.platform.storage import fetch_folder, save_file, save_folder
 from flawline.recipes import CHECKPOINT_FILE, EVENTS_FOLDER, Task, get_recipe
 from flawline.training.evaluation.evaluating import evaluate_model
 from flawline.training.forecast import timing
-from flawline.training.hardware import processor_name
+from flawline.training.hardware import device_used
 from flawline.training.model_files import Seen, local_folder, seen_by, seen_in, storing
 from flawline.training.models import RegisteredModel, Run
 from flawline.training.registry import register_model
@@ -101,6 +102,7 @@ def _train(job: RunningJob, run: Run) -> RegisteredModel:
     job.progress(0, None, "Storing the model")
     card = read_card(out)
     timed = timing(train, recipe.parse(run.settings | run.chosen), card.origin["training"], learning)
+    timed = timed and timed | {"device": device_used(card.origin["training"])}
     given = {"settings": recipe.parse(run.settings).model_dump(mode="json")} if kept else {}
     card.model_copy(update={"origin": _origin(run, seconds) | {"timing": timed} | dict(card.origin) | given}).write(out)
     (seen_in(run.version) | (seen_by(run.start_from) if run.start_from else Seen())).write(out)

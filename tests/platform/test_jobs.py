@@ -1,12 +1,17 @@
 """A job's life cycle, with handlers that the test supplies."""
 
-from datetime import timedelta
+import threading
+import time
+import uuid
+from datetime import datetime, timedelta
 
 import pytest
+from django.utils import timezone
 from django.utils.timezone import now
 
 from flawline.errors import UserError
-from flawline.platform.jobs import lifecycle, running
+from flawline.platform.faults import Fault
+from flawline.platform.jobs import lifecycle, running, sweeping
 from flawline.platform.models import Job
 from tests.support.in_process import run_jobs
 from tests.support.processes import wait_for
@@ -32,7 +37,7 @@ def test_progress_time_left_log_and_result(start, api):
         job.progress(2, 4, "Counting")
         wait_for(lambda: api.get(f"/api/jobs/{job.row.pk}/").json()["progress"] == 0.5)
         steps = iter(range(1, 10_000))
-        wait_for(lambda: job.progress(2 + next(steps) / 1e4, 4, "Counting") or Job.objects.get().expected_end)
+        wait_for(lambda: job.progress(2 + next(steps) / 1e4, 4, "Counting") or Job.objects.get().seconds_left)
         return {"left": api.get(f"/api/jobs/{job.row.pk}/").json()["seconds_left"] >= 0, "n": job.params["n"]}
 
     start(handler)
@@ -43,7 +48,11 @@ def test_progress_time_left_log_and_result(start, api):
 
 @pytest.mark.parametrize(
     ("error", "shown"),
-    [(UserError("a.xml is cut short"), "a.xml is cut short"), (KeyError(1), "Unexpected KeyError: 1")],
+    [
+        (UserError("a.xml is cut short"), "a.xml is cut short"),
+        (KeyError(1), "Unexpected KeyError: 1"),
+        (MemoryError(), running.OUT_OF_MEMORY),
+    ],
 )
 def test_a_failed_job_says_why_and_can_be_retried(start, api, client_for, error, shown):
     errors = [error]
@@ -98,3 +107,79 @@ def test_a_job_that_keeps_dying_fails_after_three_attempts(start):
         lifecycle.sweep()
         states.append(Job.objects.get().state)
     assert states == ["queued", "queued", "failed"]
+
+
+def test_a_job_that_is_not_heard_stands_still_until_it_knows_that_it_is_still_wanted(start):
+    steps = []
+
+    def handler(job):
+        lifecycle.release(job.row, "It was silent.")
+        job._beat_at = time.monotonic() - 3600
+        job.progress(0, None, "Working")
+        steps.append("went on beside the next attempt")
+
+    running.run_claimed(lifecycle.claim(start(handler).pk))
+    assert (steps, Job.objects.get().state) == ([], "queued")
+
+
+def test_after_an_outage_a_job_gets_time_to_answer(start):
+    job = lifecycle.claim(start(print).pk)
+    go_silent(job)
+
+    class OneRound(threading.Event):
+        waits = 0
+
+        def wait(self, seconds):
+            Job.objects.update(heartbeat=now())
+            self.waits += 1
+            return self.waits == 2
+
+    sweeping._sweep(OneRound())
+    assert lifecycle.attempt(job).exists()
+
+
+@pytest.mark.parametrize("hours", [-3, 3])
+def test_a_host_with_a_wrong_clock_neither_loses_a_job_nor_keeps_a_lost_one(start, monkeypatch, hours):
+    class WrongClock(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) + timedelta(hours=hours)
+
+    theirs, lost = lifecycle.claim(start(print).pk), lifecycle.claim(start(print).pk)
+    go_silent(lost)
+    with monkeypatch.context() as this_host:
+        this_host.setattr(timezone, "datetime", WrongClock)
+        ours = lifecycle.claim(start(print).pk)
+        lifecycle.sweep()
+    lifecycle.sweep()
+    assert [lifecycle.attempt(job).exists() for job in (theirs, ours, lost)] == [True, True, False]
+
+
+def test_the_jobs_of_a_command_wait_for_it_and_fail_once_it_is_gone(start, project, monkeypatch):
+    def handler(job):
+        go_silent(later)
+        job.progress(0, None, "Working")
+        wait_for(lambda: not lifecycle.silent().exists())
+
+    lifecycle.cancel(start(handler))
+    first, later = (lifecycle.create_job("import", project, {}) for _ in range(2))
+    assert not lifecycle.offered().exists()
+    running.run_here(first)
+    go_silent(later)
+    lifecycle.sweep()
+    later.refresh_from_db()
+    assert (later.state, later.error) == ("failed", "The process that was to start this job has ended.")
+
+
+def test_a_passing_fault_costs_no_attempt_but_is_not_borne_for_ever(start, monkeypatch):
+    def handler(job):
+        raise Fault("The store is away.", passing=True)
+
+    monkeypatch.setattr(lifecycle, "MAX_POSTPONEMENTS", 4)
+    job, states = start(handler), []
+    for _ in range(5):
+        running.run_claimed(lifecycle.claim(job.pk, worker=uuid.uuid4()))
+        job.refresh_from_db()
+        states.append(job.state)
+        assert job.error == "The store is away."
+    assert states == [*["queued"] * 4, "failed"]

@@ -1,47 +1,34 @@
-"""`flawline serve` and its workers, as real processes."""
+"""`flawline serve` and its worker, as real processes."""
 
 import stat
 import subprocess
 import sys
 
-import psutil
-
 from tests.support.installation import ROOT, write_plates
-from tests.support.processes import wait_for
+from tests.support.processes import all_ended, family, wait_for
 
 
-def job_processes(installation):
-    children = installation.server.children(recursive=True)
-    return [child for child in children if child.ppid() != installation.server.pid]
-
-
-def test_jobs_survive_a_killed_process_and_a_restart_and_no_process_is_left(installation, tmp_path):
+def test_a_stopped_server_leaves_no_process_and_its_job_carries_on_after_a_restart(installation, tmp_path):
     installation.add_administrator()
     installation.start()
     project = installation.call("POST", "/api/projects/", {"name": "plates"})["id"]
     path = str(write_plates(tmp_path / "plates", 30))
     job = installation.call("POST", f"/api/projects/{project}/imports/", {"path": path})
+    wait_for(lambda: installation.process_of(job)).suspend()
+    installation.run("worker", "--check")
 
-    def caught():
-        (process,) = wait_for(lambda: job_processes(installation))
-        process.suspend()
-        return process
-
-    first = caught()
-    first.kill()
-    wait_for(lambda: not first.is_running())
-    second, everyone = caught(), installation.server.children(recursive=True)
+    everyone = family(installation.server)
+    assert len(everyone) == 3
     installation.server.terminate()
     assert installation.server.wait(30) == 0
-    second.resume()
-    wait_for(lambda: all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in everyone))
+    assert all_ended(everyone)
+    assert "No worker" in installation.run("worker", "--check", status=1).stderr
 
     installation.start()
-    assert installation.finished(job)["result"]["found"]["images"] == 30
-    assert len(installation.call("GET", f"/api/projects/{project}/images/")["results"]) == 30
-    log = [line["text"] for line in installation.call("GET", f"/api/jobs/{job['id']}/log/")["results"]]
-    assert "ended unexpectedly" in log[-1]
-    assert "WARNING" not in installation.log.read_text()
+    assert installation.finished(job)["result"]["added"] == 30
+    assert "was stopped. It is queued again." in installation.log_of(job)
+    assert f"[job={job['id']} user=admin project={project}]: Started import" in installation.log.read_text()
+    assert "Traceback" not in installation.log.read_text()
     assert stat.S_IMODE((installation.home / "secret.key").stat().st_mode) == 0o600
     assert "Choose another --port" in installation.run("serve", "--port", installation.port, status=1).stderr
 

@@ -6,14 +6,16 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from flawline.vision import generated
 from flawline.vision.formats.writing import write_dataset
 from flawline.vision.samples import Sample
-from tests.support.processes import free_port, kill_family, start_server, wait_for
+from tests.support.processes import family, free_port, kill_family, start_server, wait_for
 
 ROOT = Path(__file__).parents[2]
 PASSWORD = "a long test password"
@@ -32,6 +34,7 @@ def write_plates(out, count, side=96, *, format="voc", masks=False):
 class Installation:
     def __init__(self, home, **environment):
         self.home, self.port, self.server, self.token = home, free_port(), None, None
+        self.workers = []
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = home.with_suffix(".log")
         self.environment = {**os.environ, "FLAWLINE_HOME": str(home), "PYTHONPATH": str(ROOT), **environment}
@@ -53,8 +56,22 @@ class Installation:
         arguments, health = self.command(command, "--port", self.port, *options), f"{self.url}/healthz"
         self.server = start_server(arguments, self.environment, self.log, lambda: urllib.request.urlopen(health).read())
 
+    def start_worker(self, *options):
+        """It may not have reported to the database yet."""
+        self.workers.append(start_server(self.command("worker", *options), self.environment, self.log, lambda: True))
+        return self.workers[-1]
+
     def kill(self):
-        kill_family(self.server)
+        for process in (self.server, *self.workers):
+            kill_family(process)
+
+    def process_of(self, job):
+        """The process that runs a job on this installation, if there is one."""
+        for process in (member for head in filter(None, (self.server, *self.workers)) for member in family(head)):
+            with suppress(psutil.Error):
+                if process.cmdline()[4:6] == ["flawline.platform.jobs.isolation.child_main", str(job["id"])]:
+                    return process
+        return None
 
     def call(self, method, path, body=None, **headers):
         """One API request. JSON goes both ways, unless the body or the answer is bytes."""
@@ -73,6 +90,13 @@ class Installation:
         job = self.call("GET", path)
         assert job["state"] == state, job["error"]
         return job
+
+    def job(self, job):
+        return self.call("GET", f"/api/jobs/{job['id']}/")
+
+    def log_of(self, job):
+        lines = self.call("GET", f"/api/jobs/{job['id']}/log/?limit=1000")["results"]
+        return "\n".join(line["text"] for line in reversed(lines))
 
     def import_project(self, name, path):
         """Import by command, and return the project's id."""

@@ -47,10 +47,21 @@ def family(process):
     return []
 
 
+def all_ended(processes):
+    """An orphan stays a zombie where nothing reaps it, as in a container."""
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True
+
+
 def kill_family(process):
     """End a process and all that it started, as a power cut would."""
     if process and process.poll() is None:
-        for member in family(process):
-            with suppress(psutil.NoSuchProcess):
-                member.kill()
+        members = family(process)
+        for step in (psutil.Process.suspend, psutil.Process.kill):  # so that none sees another die
+            for member in members:
+                with suppress(psutil.NoSuchProcess):
+                    step(member)
         process.wait()

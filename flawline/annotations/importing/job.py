@@ -1,5 +1,6 @@
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from django.db import connection
 
@@ -16,14 +17,32 @@ from flawline.platform.models import Project
 from flawline.platform.projects import lock_project
 
 _NUMBERED = r"(class )?\d+|#[0-9a-f]{6}"  # what readers call a class that has only an index or a colour
+_CHANGES = ("added", "labelled", "replaced")  # counted over all attempts
 
 
 def run_import(job: RunningJob) -> ImportReport:
     """Safe to repeat: what an earlier attempt added is found again, and left alone."""
+    if "report" not in job.row.carried:  # a later attempt may find the upload gone
+        job.carry(report=_import(job).model_dump(mode="json"))
+    for upload in job.project.uploads.filter(pk=job.params.get("upload")):
+        delete_upload(upload)
+    return ImportReport(**job.row.carried["report"])
+
+
+def _import(job: RunningJob) -> ImportReport:
+    earlier = job.row.carried.get("changes", dict.fromkeys(_CHANGES, 0))
+
+    @contextmanager
+    def counted() -> Iterator[None]:
+        with job.transaction():
+            yield
+            job.carry(changes={name: getattr(report, name) for name in _CHANGES})
+
     with opened_source(job, check_damage=True) as dataset:
-        options, report = ImportOptions(**job.params["options"]), ImportReport(read=dataset.report)
-        importer = Importer(job.project, job.user, options.replace, dataset.classes, report, job.transaction)
+        options, report = ImportOptions(**job.params["options"]), ImportReport(read=dataset.report, **earlier)
+        importer = Importer(job.project, job.user, options.replace, dataset.classes, report, counted)
         importer.run(with_progress(dataset, job, "Importing"))
+    report.unchanged = max(0, report.unchanged - sum(earlier.values()))
     if not report.found.images:
         causes = "".join(f"\n{problem.file}: {problem.cause}" for problem in report.read.problems[:20])
         raise UserError(
@@ -33,8 +52,6 @@ def run_import(job: RunningJob) -> ImportReport:
         _remember_renames(job.project, options)
     report.aliases = ClassMap.of(job.project).aliases(report.found.classes)
     _refresh_statistics(report.added)
-    for upload in job.project.uploads.filter(pk=job.params.get("upload")):
-        delete_upload(upload)
     return report
 
 

@@ -1,7 +1,9 @@
+from dataclasses import asdict
+from typing import Any, cast, get_args
+
 from django.db.models import QuerySet
 from django.urls import path
-from django.utils.timezone import now
-from drf_spectacular.utils import extend_schema, extend_schema_view
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.generics import ListAPIView
@@ -10,26 +12,38 @@ from rest_framework.response import Response
 
 from flawline.errors import UserError
 from flawline.platform.jobs import lifecycle
-from flawline.platform.jobs.kinds import job_kinds
+from flawline.platform.jobs.kinds import QUEUES, job_kinds, kinds_in
+from flawline.platform.jobs.waiting import Outlook, Reason
 from flawline.platform.models import Job, JobLine, Project
 from flawline.platform.rest.endpoints import ProjectEndpoint
 from flawline.platform.rest.pagination import NewestFirst
 from flawline.platform.roles import Action
 
 
+class WaitingSerializer(serializers.Serializer):
+    reason = serializers.ChoiceField(
+        get_args(Reason), help_text="`fault`: see the job's `error`. `command`: it follows a command's earlier jobs."
+    )
+    queue = serializers.ChoiceField(QUEUES)
+    ahead = serializers.IntegerField(help_text="Waiting jobs that start before it.")
+    gpu = serializers.BooleanField(help_text="Whether it waits for a GPU.")
+
+
 class JobSerializer(serializers.ModelSerializer):
     creator = serializers.CharField(source="creator.username", read_only=True, allow_null=True)
-    seconds_left = serializers.SerializerMethodField()
+    waiting = serializers.SerializerMethodField()
 
     class Meta:
         model = Job
         fields = read_only_fields = [
             *("id", "project", "kind", "subject", "creator", "state", "stage", "progress", "seconds_left"),
-            *("cancel_requested", "result", "error", "created", "started", "finished"),
+            *("waiting", "cancel_requested", "result", "error", "created", "started", "finished"),
         ]
 
-    def get_seconds_left(self, job: Job) -> float | None:
-        return max((job.expected_end - now()).total_seconds(), 0) if job.expected_end else None
+    @extend_schema_field(WaitingSerializer(allow_null=True))
+    def get_waiting(self, job: Job) -> dict[str, Any] | None:
+        waiting = cast(dict[str, Any], self.context).setdefault("outlook", Outlook()).of(job)
+        return waiting and asdict(waiting)
 
 
 def accepted(job: Job) -> Response:
@@ -61,7 +75,8 @@ class Jobs(ProjectEndpoint[Project], ListAPIView):
     pagination_class = NewestFirst
 
     def get_queryset(self) -> QuerySet[Job]:
-        return self.project.jobs.filter(**self.query(JobFilterSerializer)).select_related("creator").defer("result")
+        jobs = self.project.jobs.filter(**self.query(JobFilterSerializer)).exclude(kind__in=kinds_in("assist"))
+        return jobs.select_related("creator").defer("result", "carried")
 
 
 class JobEndpoint(ProjectEndpoint[Job]):

@@ -1,37 +1,49 @@
-"""The Celery app."""
+"""The Celery app. Its one message says that a queue has work, so it does no harm to lose or repeat one."""
 
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from celery import Celery
 from django.conf import settings
 from filelock import FileLock
+from kombu.transport import resolve_transport
 
-RUN_JOB = "flawline.run_job"
+WAKE = "flawline.wake"
+EMBEDDED = settings.BROKER_URL.startswith("sqla+")
 
 app = Celery("flawline", broker=settings.BROKER_URL, fixups=[])
 app.conf.update(
     task_ignore_result=True,
-    # Late acknowledgement would start a long job twice after Redis's visibility timeout.
-    task_acks_late=False,
     task_publish_retry=False,
-    worker_prefetch_multiplier=1,
-    worker_disable_prefetch=settings.BROKER_URL.startswith("redis"),
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={"max_retries": 1},
+    # A request that starts a job must not wait for a broker that is down.
+    broker_transport_options={"max_retries": 0}
+    | ({} if EMBEDDED else {"socket_connect_timeout": 1, "socket_timeout": 2}),
 )
 
 
 @cache
-def prepare(queue: str) -> None:
+def _prepare(queue: str) -> None:
     """The embedded broker makes its tables on first use, which fails if two processes get there at once."""
-    if settings.BROKER_URL.startswith("sqla+"):
+    if EMBEDDED:
         with FileLock(settings.HOME / "broker.lock"), app.connection_for_write() as connection:
             connection.default_channel.queue_declare(queue)
+            connection.default_channel.queue_purge(queue)  # or it would keep delivered messages for ever
 
 
-def publish(job_id: int, queue: str) -> None:
-    prepare(queue)
-    app.send_task(RUN_JOB, args=[job_id], queue=queue)
+def publish(queue: str) -> None:
+    _prepare(queue)
+    app.send_task(WAKE, queue=queue)
+
+
+def listen(queues: Sequence[str], wake: Callable[[], None]) -> None:
+    """Runs a Celery worker in this thread, for good."""
+    if EMBEDDED:
+        resolve_transport("sqla").polling_interval = 0.2  # as a transport option, it would go to SQLAlchemy
+    for queue in queues:
+        _prepare(queue)
+    app.task(name=WAKE)(lambda: wake())
+    alone = dict.fromkeys(("without_gossip", "without_mingle", "without_heartbeat"), True)
+    app.WorkController(queues=list(queues), pool_cls="solo", concurrency=1, **alone).start()

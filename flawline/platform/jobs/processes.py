@@ -12,16 +12,16 @@ import psutil
 PARENT = "FLAWLINE_PARENT_PID"
 
 
-def spawn(function: str, *args: object) -> subprocess.Popen[bytes]:
+def spawn(function: str, *args: object, **variables: str) -> subprocess.Popen[bytes]:
     """Call a function by dotted path, with its arguments as text, in a new process that has Django set up."""
     # -P keeps the user's working folder off the import path.
     command = [sys.executable, "-P", "-m", "flawline.platform.jobs.child", function, *map(str, args)]
-    environment = {**os.environ, PARENT: str(os.getpid())}
-    # In a session of its own, it leaves Ctrl+C to the parent. Celery would otherwise answer that itself.
+    environment = {**os.environ, **variables, PARENT: str(os.getpid())}
+    # In a session of its own, it leaves Ctrl+C to the parent.
     return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment, start_new_session=True)
 
 
-def exit_with_parent(last_words: Callable[[], None] = lambda: None) -> None:
+def exit_with_parent(last_words: Callable[[], object]) -> None:
     def watch() -> None:
         try:
             parent = psutil.Process(int(os.environ[PARENT]))

@@ -16,7 +16,7 @@ export function JobBadge({ state }: Pick<Job, "state">) {
 
 function activity(job: Job) {
   const words = text.jobs;
-  if (job.state === "queued") return words.waiting;
+  if (job.state === "queued") return words.waiting(job.waiting);
   if (job.state !== "running") {
     return (
       job.started && job.finished && words.took(duration((Date.parse(job.finished) - Date.parse(job.started)) / 1000))
