@@ -116,7 +116,7 @@ def test_the_cause_of_a_death_is_named(start, tmp_path, monkeypatch, sent, for_m
 
 
 def test_the_log_of_a_request_names_its_user_and_project(project, api, monkeypatch, caplog):
-    caplog.handler.setFormatter(logs.Formatter("%(subject)s"))
+    monkeypatch.setattr(caplog.handler, "formatter", logs.Formatter("%(subject)s"))
     monkeypatch.setattr("flawline.platform.api.jobs.Jobs.get_queryset", None)
     api.raise_request_exception = False
     assert api.get(f"/api/projects/{project.pk}/jobs/").status_code == 500
