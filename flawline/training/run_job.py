@@ -12,7 +12,7 @@ from django.core.files.storage import default_storage
 from django.db.models import Max
 
 from flawline.annotations.class_map import ClassMap
-from flawline.annotations.samples import version_entries
+from flawline.annotations.samples import fetch_version, version_entries
 from flawline.platform.hardware import processor_name
 from flawline.platform.jobs.running import RunningJob
 from flawline.platform.storage import fetch_folder, save_file, save_folder
@@ -84,6 +84,7 @@ def _train(job: RunningJob, run: Run) -> RegisteredModel:
     out, work = job.scratch / "model", job.scratch / "work"
     work.mkdir()
     fetch_folder(run.folder, work)
+    fetch_version(job, run.version)
     train, val = ([entry.sample for entry in version_entries(run.version, split)] for split in ("train", "val"))
     job.log(f"{recipe.title} on version {run.version.number}: {len(train):,} train and {len(val):,} val images")
     start = _renamed(run.start_from, classes, job.scratch / "start") if run.start_from else None

@@ -2,17 +2,16 @@
 
 import math
 import re
-import shutil
 from datetime import timedelta
 from pathlib import Path
 
-from django.core.files.storage import default_storage
 from django.utils.timezone import now
 
 from flawline.annotations.models import Upload
 from flawline.errors import UserError
 from flawline.platform.models import Project, User
-from flawline.platform.storage import delete_folder, files_under, project_folder, save_bytes
+from flawline.platform.parallel import in_parallel
+from flawline.platform.storage import delete_folder, files_under, project_folder, read_bytes, save_bytes
 
 PART_SIZE = 8 * 2**20
 MAX_SIZE = 200 * 2**30
@@ -63,9 +62,8 @@ def assemble(upload: Upload, folder: Path) -> Path:
     check_complete(upload)
     path = folder / (re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", upload.name).strip(". ") or "upload")
     with path.open("wb") as whole:
-        for number in range(_part_count(upload)):
-            with default_storage.open(f"{_folder(upload)}/{number}") as part:
-                shutil.copyfileobj(part, whole, PART_SIZE)
+        parts = (f"{_folder(upload)}/{number}" for number in range(_part_count(upload)))
+        whole.writelines(in_parallel(read_bytes, parts, threads=4))
     return path
 
 

@@ -44,6 +44,10 @@ def listen(queues: Sequence[str], wake: Callable[[], None]) -> None:
         resolve_transport("sqla").polling_interval = 0.2  # as a transport option, it would go to SQLAlchemy
     for queue in queues:
         _prepare(queue)
-    app.task(name=WAKE)(lambda: wake())
+
+    @app.task(name=WAKE)
+    def woken() -> None:
+        wake()
+
     alone = dict.fromkeys(("without_gossip", "without_mingle", "without_heartbeat"), True)
     app.WorkController(queues=list(queues), pool_cls="solo", concurrency=1, **alone).start()

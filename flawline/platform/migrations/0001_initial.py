@@ -1,5 +1,6 @@
 import django.contrib.auth.validators
 import django.db.models.deletion
+import django.db.models.functions.datetime
 import django.db.models.functions.text
 import django.utils.timezone
 import flawline.platform.models
@@ -28,6 +29,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("host", models.CharField(max_length=255)),
+                ("processor", models.CharField(max_length=200)),
+                ("cores", models.PositiveIntegerField()),
+                ("memory", models.PositiveBigIntegerField(help_text="In bytes.")),
+                ("slots", models.JSONField(default=list)),
+                ("heartbeat", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ("lost", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -114,6 +128,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created", models.DateTimeField(auto_now_add=True)),
+                ("last_used", models.DateTimeField(help_text="To the minute.", null=True)),
                 (
                     "user",
                     models.ForeignKey(
@@ -149,19 +164,24 @@ class Migration(migrations.Migration):
                 ),
                 ("result", models.JSONField(null=True)),
                 ("error", models.TextField(blank=True)),
+                ("carried", models.JSONField(default=dict, help_text="What an attempt leaves for the next.")),
                 ("stage", models.CharField(blank=True, max_length=200)),
                 ("progress", models.FloatField(help_text="Of the current stage, from 0 to 1.", null=True)),
-                ("expected_end", models.DateTimeField(null=True)),
+                ("seconds_left", models.FloatField(null=True)),
                 (
                     "attempt_token",
-                    models.UUIDField(help_text="Held by the one process that may write for this job.", null=True),
+                    models.UUIDField(help_text="Held by the one process that may run this job.", null=True),
                 ),
                 ("attempts_left", models.PositiveSmallIntegerField(default=3)),
                 ("cancel_requested", models.BooleanField(default=False)),
+                ("heartbeat", models.DateTimeField(help_text="Of the process that holds the token.", null=True)),
+                ("worker", models.UUIDField(help_text="Of the latest attempt, unless a command made it.", null=True)),
+                ("slot", models.CharField(blank=True, max_length=100)),
                 (
-                    "heartbeat",
-                    models.DateTimeField(help_text="While queued, when its message was last sent.", null=True),
+                    "postponements",
+                    models.PositiveSmallIntegerField(default=0, help_text="For faults that should pass."),
                 ),
+                ("not_before", models.DateTimeField(null=True)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("started", models.DateTimeField(null=True)),
                 ("finished", models.DateTimeField(null=True)),
@@ -186,7 +206,7 @@ class Migration(migrations.Migration):
             name="JobLine",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("time", models.DateTimeField(auto_now_add=True)),
+                ("time", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
                 ("text", models.TextField()),
                 (
                     "job",
@@ -239,5 +259,13 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="membership",
             constraint=models.UniqueConstraint(fields=("project", "user"), name="one_role_per_member"),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "running"), models.Q(("slot", ""), _negated=True)),
+                fields=("slot",),
+                name="one_job_per_slot",
+            ),
         ),
     ]

@@ -3512,6 +3512,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workers/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Workers, their devices, and the queues
+         * @description Needs a login.
+         */
+        get: operations["workers_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -4784,6 +4804,17 @@ export interface components {
              */
             runs: number[];
         };
+        /** Gpu */
+        Gpu: {
+            /** Uuid */
+            uuid: string;
+            /** Name */
+            name: string;
+            /** Memory */
+            memory: number;
+            /** Number */
+            number: string;
+        };
         /** GroupChange */
         GroupChangeRequest: {
             /** Ids */
@@ -5203,6 +5234,7 @@ export interface components {
             readonly progress: number | null;
             /** Format: double */
             readonly seconds_left: number | null;
+            readonly waiting: components["schemas"]["Waiting"] | null;
             readonly cancel_requested: boolean;
             readonly result: unknown | null;
             readonly error: string;
@@ -5218,6 +5250,19 @@ export interface components {
             /** Format: date-time */
             readonly time: string;
             readonly text: string;
+        };
+        /** JobOrigin */
+        JobOrigin: {
+            /** Id */
+            id: number;
+            /** Project */
+            project: number;
+            /** Project Name */
+            project_name: string;
+            /** Subject */
+            subject: string;
+            /** Creator */
+            creator: string | null;
         };
         JobSummary: {
             readonly id: number;
@@ -5243,6 +5288,7 @@ export interface components {
             readonly progress: number | null;
             /** Format: double */
             readonly seconds_left: number | null;
+            readonly waiting: components["schemas"]["Waiting"] | null;
             readonly cancel_requested: boolean;
             readonly error: string;
             /** Format: date-time */
@@ -6924,6 +6970,15 @@ export interface components {
             submitted: number;
             approved: number;
         };
+        /** PlacedJob */
+        PlacedJob: {
+            /** Kind */
+            kind: string;
+            /** Progress */
+            progress: number | null;
+            /** @description Null unless you may see the project's jobs. */
+            origin: components["schemas"]["JobOrigin"] | null;
+        };
         /** PointsJson */
         PointsJson: {
             /** Class */
@@ -7240,6 +7295,27 @@ export interface components {
              * @description They follow in the order of import.
              */
             unordered: number;
+        };
+        /** QueueState */
+        QueueState: {
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "io" | "cpu" | "gpu" | "assist";
+            /** Slots */
+            slots: number;
+            /** On Gpu */
+            on_gpu: boolean;
+            /** Running */
+            running: number;
+            /** Waiting */
+            waiting: number;
+            /**
+             * Next
+             * @description The first 20 that wait.
+             */
+            next: components["schemas"]["PlacedJob"][];
         };
         /**
          * Logarithmic grey
@@ -7823,6 +7899,7 @@ export interface components {
             readonly progress: number | null;
             /** Format: double */
             readonly seconds_left: number | null;
+            readonly waiting: components["schemas"]["Waiting"] | null;
             readonly cancel_requested: boolean;
             readonly error: string;
             /** Format: date-time */
@@ -7924,6 +8001,21 @@ export interface components {
             name: string;
             password: string;
             key: string;
+        };
+        /** SlotState */
+        SlotState: {
+            /**
+             * Queue
+             * @enum {string}
+             */
+            queue: "io" | "cpu" | "gpu" | "assist";
+            gpu: components["schemas"]["Gpu"] | null;
+            /**
+             * Takes
+             * @description Empty for a CPU that leaves the `gpu` queue to a GPU.
+             */
+            takes: ("io" | "cpu" | "gpu" | "assist")[];
+            job: components["schemas"]["PlacedJob"] | null;
         };
         /**
          * Solution
@@ -9080,6 +9172,31 @@ export interface components {
              */
             file?: string | null;
         };
+        Waiting: {
+            /**
+             * @description `fault`: see the job's `error`. `command`: it follows a command's earlier jobs.
+             *
+             *     * `starting` - starting
+             *     * `behind` - behind
+             *     * `no_worker` - no_worker
+             *     * `fault` - fault
+             *     * `command` - command
+             * @enum {string}
+             */
+            reason: "starting" | "behind" | "no_worker" | "fault" | "command";
+            /**
+             * @description * `io` - io
+             *     * `cpu` - cpu
+             *     * `gpu` - gpu
+             *     * `assist` - assist
+             * @enum {string}
+             */
+            queue: "io" | "cpu" | "gpu" | "assist";
+            /** @description Waiting jobs that start before it. */
+            ahead: number;
+            /** @description Whether it waits for a GPU. */
+            gpu: boolean;
+        };
         /** WaitingSuggestions */
         WaitingSuggestions: {
             /** Images */
@@ -9133,6 +9250,32 @@ export interface components {
              * @default 0.114
              */
             blue?: number;
+        };
+        /** WorkerState */
+        WorkerState: {
+            /** Id */
+            id: string;
+            /** Host */
+            host: string;
+            /** Processor */
+            processor: string;
+            /** Cores */
+            cores: number;
+            /** Memory */
+            memory: number;
+            /** Lost */
+            lost: boolean;
+            /** Silent Seconds */
+            silent_seconds: number;
+            /** Slots */
+            slots: components["schemas"]["SlotState"][];
+        };
+        /** WorkersOverview */
+        WorkersOverview: {
+            /** Workers */
+            workers: components["schemas"]["WorkerState"][];
+            /** Queues */
+            queues: components["schemas"]["QueueState"][];
         };
         Workload: {
             stages: components["schemas"]["Stages"];
@@ -14016,6 +14159,25 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["IdList"];
+                };
+            };
+        };
+    };
+    workers_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkersOverview"];
                 };
             };
         };

@@ -36,6 +36,8 @@ export const jobs = {
     predictions: "Import of predictions",
     predict: "Batch prediction",
     suggest: "Suggestions",
+    "queue-order": "Order of the labelling queue",
+    "label-check": "Label check",
     score: "Scoring of a station",
     embed: "Click to mask",
     outline: "Boxes to masks",
