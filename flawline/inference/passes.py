@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from django.db.models import QuerySet
 
-from flawline.annotations.files import read_file
+from flawline.annotations.files import fetched_ahead, read_file
 from flawline.annotations.models import Image
 from flawline.platform.jobs.running import RunningJob
 from flawline.vision.images import ImageError, Pixels, decode
@@ -52,7 +52,8 @@ def predicted_chunks(
     with ThreadPoolExecutor(_SIDE_BY_SIDE) as pool:
         for start in range(0, len(rows), _STORED_AT_ONCE):
             chunk: dict[int, Result | Unreadable] = {}
-            for image_id, result in pool.map(attempt, rows[start : start + _STORED_AT_ONCE]):
+            at_hand = fetched_ahead(rows[start : start + _STORED_AT_ONCE], lambda row: [row[1]])
+            for image_id, result in pool.map(attempt, at_hand):
                 chunk[image_id] = result
                 job.progress(done + start + len(chunk), done + len(rows), stage)
             yield chunk
