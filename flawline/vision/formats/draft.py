@@ -9,7 +9,7 @@ import numpy as np
 from flawline.vision.formats.text import MALFORMED, FormatError, cause, number
 from flawline.vision.images import ImageInfo
 from flawline.vision.samples import MAX_SHAPES, Labels, Split, Tag
-from flawline.vision.shapes import Shape, Size
+from flawline.vision.shapes import Origin, Shape, Size
 
 
 class Draft:
@@ -81,8 +81,8 @@ class Draft:
         label = self._class_named(shape.label)
         self.shapes.append(shape if label == shape.label else replace(shape, label=label))
 
-    def tag(self, label: str, score: float | None = None) -> None:
-        tag = Tag(self._class_named(label), score)
+    def tag(self, label: str, score: float | None = None, origin: Origin | None = None) -> None:
+        tag = Tag(self._class_named(label), score, origin)
         if all(tag.label != other.label for other in self.tags):
             self.tags.append(tag)
 
