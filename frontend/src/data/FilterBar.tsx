@@ -9,7 +9,19 @@ import { ClassSelect } from "./ClassSelect";
 import { imageFilters, type ImageFilters } from "./filters";
 
 const words = text.data;
-const FURTHER = ["review", "suggested", "labeller", "assignee", "resolution", "kind", "size", "aspect", "x", "y", "group"] as const;
+const FURTHER = [
+  "review",
+  "suggested",
+  "labeller",
+  "assignee",
+  "resolution",
+  "kind",
+  "size",
+  "aspect",
+  "x",
+  "y",
+  "group",
+] as const;
 
 type Key = keyof typeof words.filters;
 type Props = { filters: ImageFilters; onChange: (filters: ImageFilters) => void };

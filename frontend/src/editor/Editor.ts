@@ -1,18 +1,20 @@
 import type { Schemas } from "@/api/client";
-import type { Point, Shape, Size, Tag } from "@/shapes/types";
+import type { Bbox, Point, Shape, Size, Tag } from "@/shapes/types";
 import type { text } from "@/text";
 import { within } from "./geometry/build";
-import { NO_LABELS, withMarks, type Labels } from "./saving/changes";
+import { shapeAt } from "./geometry/hit";
+import { keyOf, NO_LABELS, withMarks, type Labels } from "./saving/changes";
 import type { Draft } from "./saving/Draft";
 import type { Failure } from "./saving/server";
 import { Store } from "./Store";
+import { answering, isShape, NONE_OPEN, openAmong, supersededBy, type Open, type Suggestion } from "./suggestions";
 import { TOOLS, type ToolName } from "./tools";
-import type { Edit, Input, Scene, Step } from "./tools/machine";
+import type { Edit, Input, Outline, Scene, Step } from "./tools/machine";
 import type { Picture } from "./view/Picture";
 import { PLAIN, type Tone } from "./view/tone";
 
 export type LabelClass = Schemas["Class"];
-export type Pin = { at: Point; text: string };
+export type Pin = { at: Point; text: string; area?: Bbox };
 export type Hint = keyof typeof text.editor.hints;
 
 /** The image on the screen. */
@@ -25,6 +27,13 @@ type State = {
   /** Why that image has not arrived. */
   problem: Failure | null;
   labels: Labels;
+  /** Those who may not label see none. */
+  open: Open;
+  /** Which of the shown suggestions the keys act on. */
+  turn: number;
+  /** The slider. Until it is moved, the model's own thresholds apply. */
+  minScore: number | null;
+  outline?: Outline;
   mayLabel: boolean;
   classes: readonly LabelClass[];
   classId: number | undefined;
@@ -56,6 +65,7 @@ const REACH = 6;
 /** What the labeller is doing. It knows neither React nor the canvas. */
 export class Editor extends Store<State> {
   private leaveDraft?: () => void;
+  private suggestions: readonly Suggestion[] | undefined;
 
   constructor() {
     super({
@@ -63,6 +73,9 @@ export class Editor extends Store<State> {
       sheet: null,
       problem: null,
       labels: NO_LABELS,
+      open: NONE_OPEN,
+      turn: 0,
+      minScore: null,
       mayLabel: false,
       classes: [],
       classId: undefined,
@@ -103,11 +116,14 @@ export class Editor extends Store<State> {
     this.leaveDraft?.();
     const sameDepth = sheet.picture.depth === this.state.sheet?.picture.depth;
     const tone = sameDepth ? this.state.tone : { ...this.state.tone, window: null };
-    const { labels } = sheet.draft.state;
+    const { labels, saved } = sheet.draft.state;
+    this.suggestions = saved.suggestions;
     this.set({
       sheet,
       problem: null,
       labels,
+      open: this.openOn(labels),
+      turn: 0,
       tone,
       gesture: {},
       selected: [],
@@ -116,7 +132,7 @@ export class Editor extends Store<State> {
       locked: [],
       hint: null,
     });
-    this.leaveDraft = sheet.draft.subscribe(() => this.follow(sheet.draft.state.labels));
+    this.leaveDraft = sheet.draft.subscribe(() => this.follow(sheet.draft.state));
     void sheet.draft.refresh();
   }
 
@@ -145,6 +161,36 @@ export class Editor extends Store<State> {
     return this.state.mayLabel ? this.state.tool : "pan";
   }
 
+  /** The one that the keys act on. */
+  get suggestion(): Suggestion | undefined {
+    const { open, turn } = this.state;
+    return open.shown[turn] ?? open.shown[0];
+  }
+
+  /** Where the slider stands. */
+  get minScore(): number {
+    const { shown, heldBack, doubtful } = this.state.open;
+    return this.state.minScore ?? (shown[0] ?? heldBack[0] ?? doubtful[0])?.threshold ?? 0.5;
+  }
+
+  setMinScore(minScore: number | null): void {
+    this.set({ minScore, open: this.openOn(this.state.labels, minScore), turn: 0 });
+  }
+
+  get hasDefect(): boolean {
+    const { labels, classes } = this.state;
+    const harmless = new Set<number | undefined>(classes.filter(({ defect }) => !defect).map(({ id }) => id));
+    return [...labels.shapes, ...labels.tags].some((mark) => !harmless.has(mark.class_id));
+  }
+
+  /** Says so if suggestions need an answer before the image is confirmed. The slider alone never passes a part. */
+  mustAnswer(): boolean {
+    const { shown, heldBack } = this.state.open;
+    const reason = shown.length ? "unanswered" : heldBack.length && !this.hasDefect ? "heldBack" : null;
+    if (reason) this.hint(reason);
+    return reason !== null;
+  }
+
   /** An input from the mouse, or from the keyboard in its place. */
   point(input: Extract<Input, { at: Point }>): void {
     const { picking } = this.state;
@@ -156,22 +202,25 @@ export class Editor extends Store<State> {
   }
 
   input(input: Input): void {
-    const { gesture, selected, brush } = this.state;
+    const { gesture, selected, brush, outline } = this.state;
     const tool = TOOLS[this.tool];
     // Also on release, since the press takes the focus back from the field in which a class is typed.
     if (tool.needsClass && !this.label && ["down", "up"].includes(input.type)) return this.hint("needsClass");
     const label = this.label ?? { class: "" };
-    const scene: Scene = { size: this.size, shapes: this.reachable, selected, label, reach: this.reach, brush };
+    const { size, reachable: shapes, reach } = this;
+    const scene: Scene = { size, shapes, selected, label, reach, brush, outline };
     const { commit, select, ...rest } = (gesture.next ?? tool.start)(input, scene);
     this.set({ gesture: rest, ...(input.type === "down" && { hint: null }) });
     if (commit) this.commit(commit, select);
     else if (select) this.select(select);
     if (commit && !commit.remove.length) this.set({ justDrawn: commit.add[0] });
+    if (input.type === "up" && select?.length === 0) this.turnTo(input.at);
   }
 
-  /** Ends the gesture, keeping a polygon or a stroke that is under way. */
+  /** Ends the gesture, keeping a polygon or a stroke that is under way, but no mask that nobody has accepted. */
   interrupt(): void {
-    if (this.state.gesture.next) this.input({ type: "finish" });
+    const { next, preview } = this.state.gesture;
+    if (next && !preview?.prompt) this.input({ type: "finish" });
     this.state.picking?.(null);
     this.set({ gesture: {}, picking: null });
   }
@@ -181,13 +230,15 @@ export class Editor extends Store<State> {
     this.set({ tool });
   }
 
-  commit({ remove, add }: Edit, select?: readonly Shape[]): void {
+  commit(edit: Edit, chosen?: readonly Shape[]): void {
+    const noted = corrections(edit);
+    const [remove, add, select] = [edit.remove, edit.add.map(noted), chosen?.map(noted)];
     const successors = new Map(remove.map((shape, i) => [shape, add[i]]));
     const kept = this.state.labels.shapes.flatMap((shape) =>
       successors.has(shape) ? (successors.get(shape) ?? []) : shape,
     );
     const justDrawn = successors.get(this.state.justDrawn as Shape);
-    this.change({ shapes: [...kept, ...without(add, kept)] });
+    this.change({ shapes: [...kept, ...without(add, kept)], ...this.superseding(remove.length ? [] : add) });
     // An edit that changes nothing leaves the old objects in place.
     if (select && !without(select, this.state.labels.shapes).length) this.set({ selected: select, justDrawn });
   }
@@ -238,7 +289,7 @@ export class Editor extends Store<State> {
   toggleTag(tag: Tag): void {
     const { tags } = this.state.labels;
     const others = tags.filter(({ class_id }) => class_id !== tag.class_id);
-    this.change({ tags: others.length < tags.length ? others : [...tags, tag] });
+    this.change(others.length < tags.length ? { tags: others } : { tags: [...tags, tag], ...this.superseding([tag]) });
   }
 
   /** Hides or locks the shapes, or undoes that if they all are. */
@@ -261,7 +312,30 @@ export class Editor extends Store<State> {
     this.set({ hint: { name } });
   }
 
-  private follow(labels: Labels): void {
+  private openOn(labels: Labels, minScore = this.state.minScore): Open {
+    return openAmong((this.state.mayLabel && this.suggestions) || [], labels, minScore);
+  }
+
+  /** Marking a defect oneself dismisses its suggestion, in the same step of the undo history. */
+  private superseding(marks: readonly (Shape | Tag)[]): Partial<Labels> {
+    return answering(this.state.labels, supersededBy(marks, this.state.open), "dismissed");
+  }
+
+  /** A click on a suggested shape makes it the current one. */
+  private turnTo(at: Point): void {
+    const marks = this.state.open.shown.map(({ mark }) => mark);
+    const shape = shapeAt(marks.filter(isShape), at, this.reach);
+    if (shape) this.set({ turn: marks.indexOf(shape) });
+  }
+
+  private follow({ labels, saved: { suggestions } }: Draft["state"]): void {
+    if (labels !== this.state.labels || suggestions !== this.suggestions) {
+      const current = this.suggestion?.key;
+      this.suggestions = suggestions;
+      const open = this.openOn(labels);
+      const turn = open.shown.findIndex(({ key }) => key === current);
+      this.set({ open, turn: turn < 0 ? this.state.turn : turn });
+    }
     if (labels === this.state.labels) return;
     const present = new Set(labels.shapes);
     const { selected, gesture, justDrawn } = this.state;
@@ -272,6 +346,17 @@ export class Editor extends Store<State> {
       gesture: { ...gesture, hover: undefined },
     });
   }
+}
+
+/** Notes on each added shape that stems from a suggestion, and has changed, that it was corrected. */
+function corrections({ remove, add }: Edit): (shape: Shape) => Shape {
+  const before = new Map(remove.filter(({ origin }) => origin).map((shape) => [shape.origin, keyOf(shape)]));
+  const noted = new Map<Shape, Shape>();
+  for (const shape of add) {
+    if (shape.origin && before.has(shape.origin) && before.get(shape.origin) !== keyOf(shape))
+      noted.set(shape, { ...shape, origin: { ...shape.origin, corrected: true } });
+  }
+  return (shape) => noted.get(shape) ?? shape;
 }
 
 export function without<T>(items: readonly T[], unwanted: readonly T[]): readonly T[] {

@@ -10,12 +10,15 @@ import { Dialogs } from "./components/Dialogs";
 import { Header } from "./components/Header";
 import { Hint } from "./components/Hint";
 import { News } from "./components/News";
+import { Outlining } from "./components/Outlining";
 import { Review } from "./components/Review";
 import { ShapeList } from "./components/ShapeList";
 import { StatusLine } from "./components/StatusLine";
+import { Suggestions } from "./components/Suggestions";
 import { Toolbar } from "./components/Toolbar";
 import { Editor } from "./Editor";
 import css from "./editor.module.css";
+import { Outliner } from "./Outliner";
 import { useOutbox } from "./saving/useOutbox";
 import { useKeys } from "./useKeys";
 import { ROUTE, useWalk } from "./useWalk";
@@ -32,6 +35,7 @@ const Parts = {
   Review: memo(Review),
   Toolbar: memo(Toolbar),
   ClassPanel: memo(ClassPanel),
+  Suggestions: memo(Suggestions),
   ShapeList: memo(ShapeList),
   StatusLine: memo(StatusLine),
 };
@@ -42,14 +46,17 @@ function Workbench({ imageId }: { imageId: number }) {
   const [context] = useState((): Context => {
     const editor = new Editor();
     const view = new CanvasView(editor);
-    return { editor, view, walk: new Walk(editor, view, outbox), findClass: () => searchBox.current?.focus() };
+    const walk = new Walk(editor, view, outbox);
+    const outliner = new Outliner(editor, view, walk);
+    return { editor, view, walk, outliner, findClass: () => searchBox.current?.focus() };
   });
-  const { editor, view } = context;
+  const { editor, view, outliner } = context;
 
   const mayLabel = project.can("label");
   useLayoutEffect(() => editor.set({ mayLabel }), [editor, mayLabel]);
   useLayoutEffect(() => editor.setClasses(classes), [editor, classes]);
   useEffect(() => view.focus(), [view]);
+  useEffect(() => outliner.attach(), [outliner]);
   useKeys(context);
   const position = useWalk(context, imageId);
 
@@ -68,12 +75,14 @@ function Workbench({ imageId }: { imageId: number }) {
           />
           <Cover />
           <Hint />
+          <Outlining />
         </main>
         <Parts.StatusLine />
         <aside className={css.side}>
           <News />
           <Parts.Review />
           <Parts.ClassPanel searchBox={searchBox} />
+          <Parts.Suggestions />
           <Parts.ShapeList />
         </aside>
       </div>

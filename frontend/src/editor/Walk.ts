@@ -19,6 +19,8 @@ export class Walk {
   /** Puts an image in the page's address. */
   navigate?: (imageId: number) => Promise<void>;
   workflow?: ReturnType<typeof useWorkflow>;
+  /** The images that are likely to come next. */
+  upcoming: number[] = [];
   private confirming = false;
   /** The image that the walk has reached and the address has not. */
   private ahead: number | null = null;
@@ -40,8 +42,11 @@ export class Walk {
     else this.enter(direction, to);
   }
 
-  /** Hands the image in and goes on. If its labels are not saved yet, it is handed in when they are. */
-  async confirm(): Promise<void> {
+  /**
+   * Hands the image in and goes on. If its labels are not saved yet, it is handed in when they are.
+   * If saving brings in suggestions that the user had not seen, it stays, and calls `retract`.
+   */
+  async confirm(retract?: () => void): Promise<void> {
     const { editor, workflow } = this;
     const draft = editor.state.sheet?.draft;
     if (!draft || this.confirming) return;
@@ -50,6 +55,7 @@ export class Walk {
       const { news } = draft.state;
       const revision = await this.ensureSaved();
       if (draft.state.news !== news) return;
+      if (editor.state.imageId === draft.image.id && editor.mustAnswer()) return retract?.();
       if (revision === null) draft.handInLater();
       const taken = revision === null ? undefined : await workflow?.confirm(revision);
       if (editor.state.imageId !== draft.image.id) return;
@@ -91,7 +97,8 @@ export class Walk {
   async fetchAhead(): Promise<void> {
     const { imageId } = this.editor.state;
     const queued = await this.workflow?.upcoming?.().catch(() => null);
-    const [next, ...later] = queued ?? this.beside("next", FETCHED_AHEAD);
+    this.upcoming = (queued ?? this.beside("next", FETCHED_AHEAD)).slice(0, FETCHED_AHEAD);
+    const [next, ...later] = this.upcoming;
     for (const id of [next, ...this.beside("previous"), ...later]) {
       if (this.editor.state.imageId !== imageId) return;
       // A failure is shown if the user goes there.

@@ -1,8 +1,10 @@
 /** Everything that a key or a button can do. */
 import type { Point, Shape } from "@/shapes/types";
+import { ANSWERING } from "./answering";
 import type { Editor } from "./Editor";
 import { allowedMove, boundsOf, clamp, encloses, overlap, translate } from "./geometry/build";
 import { handleAt } from "./geometry/handles";
+import type { Outliner } from "./Outliner";
 import { preferences } from "./preferences";
 import { keyOf } from "./saving/changes";
 import { TOOL_NAMES, type ToolName } from "./tools";
@@ -12,7 +14,7 @@ import type { CanvasView } from "./view/CanvasView";
 import type { Tone } from "./view/tone";
 import type { Walk } from "./Walk";
 
-export type Context = { editor: Editor; view: CanvasView; walk: Walk; findClass(): void };
+export type Context = { editor: Editor; view: CanvasView; walk: Walk; outliner: Outliner; findClass(): void };
 type Command = (context: Context) => void;
 
 export const LARGEST_BRUSH = 500;
@@ -26,7 +28,7 @@ const adjust = (editor: Editor, tone: Partial<Tone>) => editor.set({ tone: { ...
 
 function addNew(editor: Editor, shapes: readonly Shape[]): boolean {
   const present = new Set(editor.state.labels.shapes.map(keyOf));
-  const add = shapes.filter((shape) => !present.has(keyOf(shape)));
+  const add = shapes.filter((shape) => !present.has(keyOf(shape))).map((shape) => ({ ...shape, origin: undefined }));
   editor.interrupt();
   if (add.length) editor.commit({ remove: [], add }, add);
   return add.length > 0;
@@ -45,7 +47,7 @@ function selectBeside({ editor, view }: Context, step: 1 | -1): void {
 /** With the keyboard's pointer, Enter presses, and releases a drag. A vertex takes both at once. */
 function click(editor: Editor, at: Point): void {
   const { next, preview } = editor.state.gesture;
-  if (next && !preview?.line) return editor.point({ type: "up", at });
+  if (next && !preview?.line && !preview?.waits) return editor.point({ type: "up", at });
   editor.point({ type: "down", at });
   if (editor.state.gesture.preview?.line) editor.point({ type: "up", at });
 }
@@ -56,6 +58,7 @@ const tools = Object.fromEntries(
 
 const commands = {
   ...(tools as Record<ToolName, Command>),
+  ...ANSWERING,
   smallerBrush: ({ editor }) => resizeBrush(editor, 0.8, Math.floor),
   largerBrush: ({ editor }) => resizeBrush(editor, 1.25, Math.ceil),
   keyboardPointer({ editor, view }) {
@@ -119,19 +122,21 @@ const commands = {
   findClass: ({ findClass }) => findClass(),
   tag: ({ editor }) => (editor.label ? editor.toggleTag(editor.label) : editor.hint("needsClass")),
   good({ editor, walk }) {
+    if (editor.state.gesture.preview?.prompt) return editor.hint("maskNotKept");
     editor.interrupt();
-    const { labels, classes } = editor.state;
     if (!editor.editable) return;
-    const harmless = new Set<number | undefined>(classes.filter(({ defect }) => !defect).map(({ id }) => id));
-    if ([...labels.shapes, ...labels.tags].some((mark) => !harmless.has(mark.class_id))) return editor.hint("notGood");
+    if (editor.hasDefect) return editor.hint("notGood");
+    if (editor.mustAnswer()) return;
+    const { labelled } = editor.state.labels;
     editor.change({}, true);
-    void walk.confirm();
+    void walk.confirm(() => labelled || editor.change({}, false));
   },
   confirm({ editor, walk }) {
     const { gesture, labels } = editor.state;
     if (gesture.next) editor.input({ type: "finish" });
-    else if (editor.editable && labels.labelled) void walk.confirm();
-    else if (editor.editable) editor.hint("nothingToConfirm");
+    else if (!editor.editable || editor.mustAnswer()) return;
+    else if (labels.labelled) void walk.confirm();
+    else editor.hint("nothingToConfirm");
   },
   previous: ({ walk }) => walk.go("previous"),
   next: ({ walk }) => walk.go("next"),

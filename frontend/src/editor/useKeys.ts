@@ -15,6 +15,10 @@ const REPEATING: CommandName[] = [
   "largerBrush",
   "selectNext",
   "selectPrevious",
+  "nextSuggestion",
+  "previousSuggestion",
+  "moreSuggestions",
+  "fewerSuggestions",
 ];
 
 /** Fields and dialogs keep all their keys, and a control keeps those that work it. */

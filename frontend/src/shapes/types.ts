@@ -15,6 +15,9 @@ export type Mask = { kind: "mask"; bbox: Bbox; runs: readonly number[] };
 export type Geometry = Box | Path | Circle | Ellipse | Mask;
 export type Kind = Geometry["kind"];
 
+/** The model or tool that suggested a label. */
+export type Origin = { by: string; score?: number; corrected: boolean };
+
 /** A class given to a whole image. */
-export type Tag = { class: string; class_id?: number; score?: number };
+export type Tag = { class: string; class_id?: number; score?: number; origin?: Origin };
 export type Shape = Geometry & Tag & { attributes?: Record<string, unknown> };

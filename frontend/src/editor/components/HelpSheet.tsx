@@ -29,7 +29,7 @@ export function HelpSheet() {
           onChange={(value) => preferences.set({ preset: value as PresetName })}
         />
       </Group>
-      <SimpleGrid cols={{ base: 2, lg: 4 }} spacing="xl">
+      <SimpleGrid cols={{ base: 2, md: 3, lg: 5 }} spacing="lg">
         {(Object.keys(GROUPS) as (keyof typeof GROUPS)[]).map((group) => (
           <Stack key={group} gap={5}>
             <Title order={3}>{words.groups[group]}</Title>

@@ -2,8 +2,9 @@ import { Group, Pill, Text, Title } from "@mantine/core";
 import { IconEyeOff, IconLock } from "@tabler/icons-react";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useRef, type MouseEvent } from "react";
-import type { Shape } from "@/shapes/types";
+import type { Origin, Shape } from "@/shapes/types";
 import { text } from "@/text";
+import { percent } from "@/text/format";
 import css from "../editor.module.css";
 import { extent } from "../geometry/build";
 import { toggled } from "../tools/select";
@@ -13,6 +14,9 @@ import { ICONS } from "./icons";
 
 const words = text.editor.shapes;
 const ROW_HEIGHT = 28;
+
+const originOf = ({ by, score, corrected }: Origin) =>
+  words.origin(score === undefined ? by : `${by} (${percent(score)})`, corrected);
 
 export function ShapeList() {
   const { editor } = useEditorContext();
@@ -68,7 +72,7 @@ export function ShapeList() {
 function ShapeRow({ shape, chosen, name, colour }: { shape: Shape; chosen: boolean; name: string; colour: string }) {
   const { editor, view } = useEditorContext();
   const [hidden, locked] = [useEditorState("hidden").includes(shape), useEditorState("locked").includes(shape)];
-  const Icon = ICONS[shape.kind];
+  const [Icon, { origin }] = [ICONS[shape.kind], shape];
   const [width, height] = extent(shape.bbox).map((side) => String(Math.round(side))) as [string, string];
 
   function select({ shiftKey, ctrlKey, metaKey }: MouseEvent) {
@@ -87,7 +91,12 @@ function ShapeRow({ shape, chosen, name, colour }: { shape: Shape; chosen: boole
       onMouseEnter={() => hover(shape)}
       onMouseLeave={() => hover()}
     >
-      <button aria-pressed={chosen} onClick={select} onDoubleClick={() => view.zoomTo(shape.bbox)}>
+      <button
+        aria-pressed={chosen}
+        title={origin && originOf(origin)}
+        onClick={select}
+        onDoubleClick={() => view.zoomTo(shape.bbox)}
+      >
         <Icon size={15} stroke={2.4} color={colour} aria-label={text.editor.kinds[shape.kind]} />
         <span className={css.name}>{name}</span>
         {shape.kind !== "point" && <span className={css.detail}>{words.size(width, height)}</span>}

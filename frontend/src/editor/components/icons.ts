@@ -8,7 +8,9 @@ import {
   IconPoint,
   IconPointer,
   IconPolygon,
+  IconSparkles,
   IconSquare,
+  IconWand,
   type Icon,
 } from "@tabler/icons-react";
 import type { Kind } from "@/shapes/types";
@@ -22,6 +24,8 @@ export const ICONS: Record<Kind | ToolName, Icon> = {
   brush: IconBrush,
   mask: IconBrush,
   eraser: IconEraser,
+  sam: IconSparkles,
+  wand: IconWand,
   circle: IconCircle,
   ellipse: IconOvalVertical,
   polyline: IconLine,

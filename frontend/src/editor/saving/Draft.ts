@@ -1,8 +1,8 @@
 import type { Tag } from "@/shapes/types";
 import { Store } from "../Store";
-import { apply, countHeld, difference, followInChange, followInLabels, isEmpty, reusing } from "./changes";
+import { apply, countHeld, difference, followInChange, followInLabels, isEmpty, newAnswers, reusing } from "./changes";
 import type { Change, Labels, Survivors } from "./changes";
-import { Failure, type ImageRef, type Saved, type Server } from "./server";
+import { Failure, withSuggestionsOf, type ImageRef, type Saved, type Server } from "./server";
 import type { Work } from "./Shelf";
 import { UndoHistory } from "./UndoHistory";
 
@@ -137,8 +137,9 @@ export class Draft extends Store<State> {
 
   private async saveOrLoad(): Promise<void> {
     if (!this.sealed.length || this.state.failure?.kind === "refused") this.seal();
+    const { labels, revision } = this.state.saved;
     const sent = this.sealed.length
-      ? await this.server.save(this.image, this.outgoing, this.state.saved.revision)
+      ? await this.server.save(this.image, this.outgoing, revision, newAnswers(labels, this.outgoing))
       : null;
     this.stale = false;
     const saved = sent ?? (await this.server.load(this.image));
@@ -162,7 +163,7 @@ export class Draft extends Store<State> {
     // A tab that took this one for closed may have sent the later changes too.
     this.seal();
     const changes = this.sealed.map((change) => followInChange(change, this.survivors));
-    this.sealed = changes.slice(countHeld(changes, (next ?? latest).labels));
+    this.sealed = changes.slice(countHeld(changes, withSuggestionsOf(latest, next ?? latest).labels));
   }
 
   /** Makes the changes again on top of newer labels. */
@@ -173,7 +174,7 @@ export class Draft extends Store<State> {
     const later = follow(difference(this.outgoing, labels));
     this.sealed = this.sealed.map(follow);
     this.outgoing = reusing(this.sealed.reduce(apply, saved.labels), labels);
-    const theirs = difference(before, this.outgoing);
+    const theirs = difference({ ...before, answers: this.outgoing.answers }, this.outgoing);
     const unseen = byOthers && !isEmpty(theirs);
     this.show(apply(this.outgoing, later), {
       saved,

@@ -1,6 +1,6 @@
 import { Store } from "../Store";
 import { Draft } from "./Draft";
-import { Failure, type Server } from "./server";
+import { Failure, withSuggestionsOf, type Server } from "./server";
 import type { Kept, Shelf, Work } from "./Shelf";
 
 /** Work that the server refuses, for instance because its image is in the bin. */
@@ -116,7 +116,8 @@ export class Outbox extends Store<State> {
       // While the draft has work of its own under way, this waits on the shelf.
       if (draft.pending || !this.shelf.has(key)) return;
       this.shelf.remove(key);
-      draft.adopt(kept, base ?? draft.state.saved, survivors);
+      const { saved } = draft.state;
+      draft.adopt(kept, withSuggestionsOf(saved, base ?? saved), survivors);
       this.set({ recovered: this.state.recovered + 1 });
     } catch (error) {
       if (!(error instanceof Failure) || error.kind !== "refused") throw error;

@@ -27,7 +27,10 @@ async function attempt<T>(call: (options: { signal: AbortSignal }) => Promise<T>
 
 const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
 
-const saved = ({ revision, ...labels }: Schemas["LabelsJson"]): Saved => ({ labels, revision });
+function saved(reply: Schemas["LabelsJson"] & Partial<Schemas["SuggestedLabelsJson"]>): Saved {
+  const { labelled, shapes, tags, attributes, answers, revision, suggestions } = reply;
+  return { labels: { labelled, shapes, tags, attributes, answers }, revision, suggestions };
+}
 
 export const server: Server = {
   user: () =>
@@ -40,8 +43,8 @@ export const server: Server = {
   open: (id) =>
     attempt(async (options) => {
       const image = await dataOf(client.GET("/api/images/{id}/", { ...at(id), ...options }));
-      const { project, name, digest, binned, labelled, shapes, tags, attributes, revision } = image;
-      return [{ id, project, name, digest, binned }, saved({ labelled, shapes, tags, attributes, revision })];
+      const { project, name, digest, binned } = image;
+      return [{ id, project, name, digest, binned }, saved(image)];
     }),
 
   async load({ id, digest }) {
@@ -62,10 +65,10 @@ export const server: Server = {
       }
     }),
 
-  save: ({ id, digest }, labels, basedOn) =>
+  save: ({ id, digest }, labels, basedOn, answers) =>
     attempt(async (options) => {
       const params = { path: { id }, query: { digest }, header: { "If-Match": `"${basedOn}"` } };
-      const body = labels as Schemas["NewLabelsJsonRequest"];
+      const body = { ...labels, answers } as Schemas["NewLabelsJsonRequest"];
       try {
         return saved(await dataOf(client.PUT("/api/images/{id}/labels/", { params, body, ...options })));
       } catch (error) {

@@ -4,11 +4,15 @@
  */
 import type { Shape, Tag } from "@/shapes/types";
 
+export type Answer = "accepted" | "dismissed";
+
 export type Labels = {
   labelled: boolean;
   shapes: readonly Shape[];
   tags: readonly Tag[];
   attributes: Record<string, unknown>;
+  /** To suggestions, by key. They travel with the labels, so they are saved, undone and recovered with them. */
+  answers?: Record<string, Answer>;
 };
 
 export const NO_LABELS: Labels = { labelled: false, shapes: [], tags: [], attributes: {} };
@@ -19,6 +23,8 @@ export type Change = {
   tags: Difference<Tag>;
   good?: boolean;
   attributes?: Labels["attributes"];
+  /** Null takes an answer back. */
+  answers?: Record<string, Answer | null>;
 };
 
 const isBare = ({ shapes, tags }: Pick<Labels, "shapes" | "tags">) => !shapes.length && !tags.length;
@@ -68,12 +74,19 @@ function differ<T extends Tag>(before: readonly T[], after: readonly T[]): Diffe
   return { removed: before.filter(changed), added: after.filter(changed) };
 }
 
+export function newAnswers({ answers: old = {} }: Labels, { answers: now = {} }: Labels): Change["answers"] {
+  const changed = Object.keys({ ...old, ...now }).filter((key) => old[key] !== now[key]);
+  return changed.length ? Object.fromEntries(changed.map((key) => [key, now[key] ?? null])) : undefined;
+}
+
 export function difference(before: Labels, after: Labels): Change {
+  const answers = newAnswers(before, after);
   return {
     shapes: differ(before.shapes, after.shapes),
     tags: differ(before.tags, after.tags),
     ...(isGood(before) !== isGood(after) && { good: isGood(after) }),
     ...(canonical(before.attributes) !== canonical(after.attributes) && { attributes: after.attributes }),
+    ...(answers && { answers }),
   };
 }
 
@@ -88,7 +101,9 @@ function patch<T extends Tag>(marks: readonly T[], { removed, added }: Differenc
 /** If two people changed one shape, both versions stay. A shape always outweighs "good". */
 export function apply(labels: Labels, change: Change): Labels {
   const marks = { shapes: patch(labels.shapes, change.shapes), tags: patch(labels.tags, change.tags) };
-  return withMarks(labels, { ...marks, attributes: change.attributes ?? labels.attributes }, change.good);
+  const answered = Object.entries({ ...labels.answers, ...change.answers }).filter(([, answer]) => answer);
+  const answers = change.answers && { answers: Object.fromEntries(answered) as Labels["answers"] };
+  return withMarks(labels, { ...marks, ...answers, attributes: change.attributes ?? labels.attributes }, change.good);
 }
 
 /** How many of the changes, from the first on, these labels already hold. */

@@ -1,9 +1,17 @@
 /** What saving needs from the server. */
-import type { Labels, Survivors } from "./changes";
+import type { Suggestion } from "../suggestions";
+import type { Change, Labels, Survivors } from "./changes";
 
 /** `digest` tells this image from one that has the same id in another data folder served at the same address. */
 export type ImageRef = { id: number; project: number; name: string; digest: string; binned?: string | null };
-export type Saved = { labels: Labels; revision: number };
+export type Saved = { labels: Labels; revision: number; suggestions?: readonly Suggestion[] };
+
+/** An old revision holds neither suggestions nor answers, so it borrows the latest. */
+export const withSuggestionsOf = (latest: Saved, old: Saved): Saved => ({
+  ...latest,
+  labels: { ...old.labels, answers: latest.labels.answers },
+  revision: old.revision,
+});
 
 export class Failure extends Error {
   constructor(
@@ -22,8 +30,8 @@ export type Server = {
   load(image: ImageRef): Promise<Saved>;
   /** Null if the server no longer has it. */
   revision(image: ImageRef, number: number): Promise<Saved | null>;
-  /** Null if someone else has saved since the revision `basedOn`. */
-  save(image: ImageRef, labels: Labels, basedOn: number): Promise<Saved | null>;
+  /** Null if someone else has saved since the revision `basedOn`. Only the new answers are sent. */
+  save(image: ImageRef, labels: Labels, basedOn: number, answers: Change["answers"]): Promise<Saved | null>;
   /** Submits for review, where there is one. False if someone has saved since. */
   handIn(image: ImageRef, revision: number): Promise<boolean>;
   survivors(project: number): Promise<Survivors>;

@@ -1,6 +1,7 @@
 import { brush, eraser } from "./brush";
 import { drawBox, drawCircle, drawEllipse, drawPoint, drawPolygon, drawPolyline } from "./draw";
 import type { State } from "./machine";
+import { promptForMask } from "./prompt";
 import { select } from "./select";
 
 type Tool = { start: State; cursor: string; needsClass?: true; round?: true };
@@ -13,6 +14,8 @@ const tools = {
   polygon: { start: drawPolygon, cursor: "crosshair", needsClass: true },
   brush: { start: brush, cursor: "crosshair", needsClass: true, round: true },
   eraser: { start: eraser, cursor: "crosshair", round: true },
+  sam: { start: promptForMask, cursor: "crosshair", needsClass: true },
+  wand: { start: promptForMask, cursor: "crosshair", needsClass: true },
   circle: { start: drawCircle, cursor: "crosshair", needsClass: true },
   ellipse: { start: drawEllipse, cursor: "crosshair", needsClass: true },
   polyline: { start: drawPolyline, cursor: "crosshair", needsClass: true },

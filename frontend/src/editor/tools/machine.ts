@@ -1,11 +1,16 @@
 /** A tool is a state machine. Each state is a function from one input to the next state and its effects. */
 import type { Region } from "@/shapes/region";
-import type { Bbox, Geometry, Point, Shape, Size, Tag } from "@/shapes/types";
+import type { Bbox, Geometry, Mask, Point, Shape, Size, Tag } from "@/shapes/types";
 
 export type Input =
   | { type: "down" | "move" | "up"; at: Point; shift?: boolean; alt?: boolean }
   /** Complete the shape, or take back its last vertex. */
   | { type: "finish" | "back" };
+
+/** What a mask is asked for with. */
+export type Prompt = { box?: Bbox; clicks: readonly { at: Point; positive: boolean }[] };
+/** The server's latest answer, which may be to an earlier prompt. */
+export type Outline = { prompt: Prompt; mask: (Mask & Tag) | null };
 
 export type Scene = {
   size: Size;
@@ -17,6 +22,7 @@ export type Scene = {
   /** How near the pointer must be to touch something, in image pixels. */
   reach: number;
   brush: number;
+  outline?: Outline;
 };
 
 /** Each added shape takes the place in the list of the removed one with the same index. */
@@ -27,6 +33,9 @@ export type Preview = Partial<Edit> & {
   marquee?: Bbox;
   line?: readonly Point[];
   swept?: { region: Region; erases: boolean };
+  prompt?: Prompt;
+  /** The button is up, and the gesture goes on. */
+  waits?: boolean;
 };
 
 export type Step = {

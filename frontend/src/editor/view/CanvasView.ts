@@ -71,9 +71,14 @@ export class CanvasView {
 
   centreOn = (at: Point): void => this.look(aim(this.camera.scale, at, this.middle));
 
+  /** What is in view, in image pixels. It may reach beyond the image. */
+  get area(): Bbox {
+    return visibleArea(this.camera, this.screen);
+  }
+
   /** Pans to an area unless it is all in view. */
   reveal(area: Bbox): void {
-    if (!encloses(visibleArea(this.camera, this.screen), area)) this.centreOn(centre(area));
+    if (!encloses(this.area, area)) this.centreOn(centre(area));
   }
 
   /** In screen pixels. */
@@ -161,7 +166,9 @@ export class CanvasView {
       Object.assign(element.dataset, { image: sheet?.draft.image.id, sharp, camera: [camera.scale, ...camera.offset] });
     }
     paintLive(begin(this.live), editor, preferences.state);
-    const { gesture, picking } = editor.state;
+    const { gesture, picking, outline } = editor.state;
+    const outlined = String(!!outline?.mask && outline.prompt === gesture.preview?.prompt);
+    if (element.dataset.outlined !== outlined) element.dataset.outlined = outlined;
     element.style.cursor = this.panning ? "grabbing" : picking ? "cell" : (gesture.cursor ?? TOOLS[editor.tool].cursor);
   }
 

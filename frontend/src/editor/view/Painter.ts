@@ -5,8 +5,11 @@ import { extent, overlap, square } from "../geometry/build";
 import type { Handle } from "../geometry/handles";
 import { toScreen, visibleArea, type Camera } from "./camera";
 
-export type Look = { colour: string; name: string };
-type Style = { lookOf: (shape: Shape) => Look; bold?: boolean; fill?: boolean; names?: boolean; dashed?: boolean };
+/** A name that is `lit` is dark on white. */
+export type Look = { colour: string; name: string; lit?: boolean };
+/** In screen pixels. */
+type Dash = readonly [drawn: number, gap: number];
+type Style = { lookOf: (shape: Shape) => Look; bold?: boolean; fill?: boolean; names?: boolean; dash?: Dash };
 
 const SHADOW = "rgb(0 0 0 / 55%)";
 const PIN = "#fd7e14";
@@ -42,13 +45,13 @@ export class Painter {
     return Math.max(Math.floor(-Math.log2(this.camera.scale * devicePixelRatio)), 0);
   }
 
-  shapes(all: readonly Shape[], { lookOf, bold, fill, names, dashed }: Style): void {
+  shapes(all: readonly Shape[], { lookOf, bold, fill, names, dash }: Style): void {
     const { context, camera, detail } = this;
     const area = visibleArea(camera, this.screen);
     const shapes = all.filter(({ bbox }) => overlap(bbox, area));
     const crowded = shapes.reduce((sum, shape) => sum + vertices(shape, detail), 0) > MOST_BOLD_VERTICES;
     this.inImage(() => {
-      if (dashed) context.setLineDash([6 / camera.scale, 4 / camera.scale]);
+      if (dash) context.setLineDash(dash.map((length) => length / camera.scale));
       context.lineWidth = 0.99 / (camera.scale * devicePixelRatio);
       let current = "";
       for (const shape of shapes) {
@@ -136,26 +139,26 @@ export class Painter {
     this.context.fillText(String(number), x - this.context.measureText(String(number)).width / 2, y - 13);
   }
 
-  private name(bbox: Bbox, { name, colour }: Look): void {
+  private name(bbox: Bbox, look: Look): void {
     const [x, top] = toScreen(this.camera, [bbox[0], bbox[1]]);
     const below = top + extent(bbox)[1] * this.camera.scale + 5;
-    this.badge(name, [x, top >= 21 ? top - 21 : below < this.screen[1] - 16 ? below : 2], colour);
+    this.badge(look, [x, top >= 21 ? top - 21 : below < this.screen[1] - 16 ? below : 2]);
   }
 
-  private badge(text: string, [left, y]: Point, colour: string): void {
+  private badge({ name, colour, lit }: Look, [left, y]: Point): void {
     const { context } = this;
     context.font = "500 11px system-ui, sans-serif";
-    const width = context.measureText(text).width + 11;
+    const width = context.measureText(name).width + 11;
     const x = Math.max(Math.min(left, this.screen[0] - width), 0);
-    context.fillStyle = "rgb(0 0 0 / 65%)";
+    context.fillStyle = lit ? "white" : "rgb(0 0 0 / 65%)";
     context.fillRect(x, y, width, 16);
     context.fillStyle = colour;
     context.fillRect(x, y, 3, 16);
-    context.fillStyle = "white";
-    context.fillText(text, x + 7, y + 12);
+    context.fillStyle = lit ? "black" : "white";
+    context.fillText(name, x + 7, y + 12);
   }
 
-  private dot(at: Point, radius: number, colour: string): void {
+  dot(at: Point, radius: number, colour: string): void {
     const { context } = this;
     context.beginPath();
     context.arc(...toScreen(this.camera, at), radius, 0, 2 * Math.PI);
