@@ -1,5 +1,8 @@
 """What a run's budget and hardware can pay for."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from flawline.recipes.settings import DEFAULT_MINUTES, LIGHT_BACKBONE, STRONG_BACKBONE, DetectorSettings
@@ -18,11 +21,24 @@ class Means:
     backbone: str = LIGHT_BACKBONE  # of a fast recipe
 
 
+_other_cores: ContextVar[int | None] = ContextVar("cores", default=None)
+
+
+@contextmanager
+def planning_for(cores: int) -> Iterator[None]:
+    """Plan for another computer than this one."""
+    token = _other_cores.set(cores)
+    try:
+        yield
+    finally:
+        _other_cores.reset(token)
+
+
 def effective_cores() -> float:
-    """As how many single cores this computer trains."""
+    """As how many single cores the computer trains."""
     from joblib import cpu_count  # it knows a container's limits, and is slow to load
 
-    return cpu_count(only_physical_cores=True) ** 0.7
+    return (_other_cores.get() or cpu_count(only_physical_cores=True)) ** 0.7
 
 
 def means_for(settings: DetectorSettings, gpu: bool) -> Means:

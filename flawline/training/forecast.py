@@ -18,7 +18,8 @@ from flawline.recipes import Settings
 from flawline.recipes.checks import NO_SHAPES
 from flawline.recipes.cost import CORE_SPEED, Cost, budget_of, cost_of
 from flawline.recipes.layout import AnchorSet, Layout
-from flawline.recipes.means import effective_cores
+from flawline.recipes.means import effective_cores, planning_for
+from flawline.training.hardware import Trainer, workers_trainer
 from flawline.training.model_files import local_folder
 from flawline.training.models import Run
 from flawline.training.runs import checked_plan, start_model
@@ -29,6 +30,7 @@ from flawline.vision.samples import Sample
 _MOST_IMAGES, _MOST_DOTS = 1500, 1500
 _UNSPLIT_IN_TRAIN = 0.8
 _START_SECONDS = 10  # to load torch and the weights, and to export
+_GPU_SPEED = 1000.0  # a guess, until a run has been timed
 _RECENT_RUNS, _SHORTEST_TIMED_SECONDS = 20, 10
 
 
@@ -58,24 +60,32 @@ class AnchorForecast(BaseModel):
 
 
 class Forecast(BaseModel):
-    seconds: float = Field(description="For all runs, one after another.")
-    measured: bool = Field(description="Whether the speed is that of earlier runs, or only assumed.")
+    seconds: float = Field(description="For all runs, as many at once as there are slots for them.")
+    device: str = Field(description="What they would train on.")
+    measured: bool = Field(description="Whether the speed is that of earlier runs on this device, or only assumed.")
     runs: list[RunForecast]
     anchors: list[AnchorForecast] = Field(description="For each run whose anchors differ from those before it.")
 
 
-def forecast(project: Project, request: NewSweep) -> Forecast:
+def forecast(project: Project, request: NewSweep, trainer: Trainer | None = None) -> Forecast:
+    """For the workers, unless another trainer is given."""
+    trainer = trainer or workers_trainer()
+    with planning_for(trainer.cores):
+        return _forecast(project, request, trainer)
+
+
+def _forecast(project: Project, request: NewSweep, trainer: Trainer) -> Forecast:
     start = start_model(project, request)
     plans = [checked_plan(plan, start) for plan in plans_for(project, request)]
     train, train_images, other_images = _some_train_images(project, request)
-    history, runs, anchors = _timed_runs(), [], list[AnchorForecast]()
+    history, runs, anchors = _timed_runs(trainer), [], list[AnchorForecast]()
     backbone = read_card(local_folder(start)).backbone if start else None
     for plan in plans:
         if plan.recipe.task != "classification" and not any(sample.labels and sample.labels.shapes for sample in train):
             raise UserError(NO_SHAPES)
         settings = plan.recipe.parse(plan.settings)
-        cost = cost_of(train, settings, bool(history) and history[0]["gpu"], backbone)
-        speed = _speed(history, cost)
+        cost = cost_of(train, settings, trainer.gpu, backbone)
+        speed = _speed(history, cost) or (_GPU_SPEED if trainer.gpu else _assumed_speed())
         draws, most_seconds = budget_of(settings, train_images, cost.batch)
         seconds = min(most_seconds, cost.work(train_images, draws) / speed)
         if cost.learning:
@@ -92,7 +102,10 @@ def forecast(project: Project, request: NewSweep) -> Forecast:
         if cost.layout:
             drawn = _anchors(plan.name, cost.layout)
             anchors += [] if any((one.sets, one.used) == (drawn.sets, drawn.used) for one in anchors) else [drawn]
-    return Forecast(seconds=sum(run.seconds for run in runs), measured=bool(history), runs=runs, anchors=anchors)
+    ends = [0.0] * trainer.at_once
+    for run in runs:
+        ends[ends.index(min(ends))] += run.seconds
+    return Forecast(seconds=max(ends), device=trainer.device, measured=bool(history), runs=runs, anchors=anchors)
 
 
 def timing(train: Sequence[Sample], settings: Settings, facts: Any, seconds: float) -> dict[str, Any] | None:
@@ -101,19 +114,19 @@ def timing(train: Sequence[Sample], settings: Settings, facts: Any, seconds: flo
         return None
     cost = cost_of(train, settings, facts["gpu"])
     speed = cost.work(len(train), facts["steps"] * cost.batch) / seconds
-    return {"speed": round(speed, 2), "backbone": cost.backbone, "gpu": facts["gpu"]}
+    return {"speed": round(speed, 2), "backbone": cost.backbone}
 
 
-def _timed_runs() -> list[dict[str, Any]]:
+def _timed_runs(trainer: Trainer) -> list[dict[str, Any]]:
     """The latest of all projects, since they share the workers."""
     origins = Run.objects.filter(model__isnull=False).order_by("-id").values_list("model__origin", flat=True)
     timed = [origin["timing"] for origin in origins[:_RECENT_RUNS] if origin.get("timing")]
-    return [run for run in timed if run["gpu"] == timed[0]["gpu"]]
+    return [run for run in timed if run.get("device") == trainer.device]
 
 
-def _speed(history: list[dict[str, Any]], cost: Cost) -> float:
+def _speed(history: list[dict[str, Any]], cost: Cost) -> float | None:
     alike = [run for run in history if run["backbone"] == cost.backbone] or history
-    return median(run["speed"] for run in alike[:5]) if alike else _assumed_speed()
+    return median(run["speed"] for run in alike[:5]) if alike else None
 
 
 def _assumed_speed() -> float:

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from flawline.annotations.files import fetched_ahead, read_file
+from flawline.platform.hardware import processor_name
 from flawline.platform.jobs.running import RunningJob
 from flawline.training.evaluation.exam import Exam, require_images, set_exam
 from flawline.training.evaluation.figures import ModelFigures, model_figures, summarise
 from flawline.training.evaluation.predictions import BATCH, load_predictions, rows_for, without_tail
 from flawline.training.evaluation.selection import ModelSelection
-from flawline.training.hardware import processor_name
 from flawline.training.model_files import local_folder
 from flawline.training.models import Evaluation, Prediction, RegisteredModel
 from flawline.vision.images import decode

@@ -4765,12 +4765,17 @@ export interface components {
         Forecast: {
             /**
              * Seconds
-             * @description For all runs, one after another.
+             * @description For all runs, as many at once as there are slots for them.
              */
             seconds: number;
             /**
+             * Device
+             * @description What they would train on.
+             */
+            device: string;
+            /**
              * Measured
-             * @description Whether the speed is that of earlier runs, or only assumed.
+             * @description Whether the speed is that of earlier runs on this device, or only assumed.
              */
             measured: boolean;
             /** Runs */

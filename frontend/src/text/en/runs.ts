@@ -10,7 +10,7 @@ function roughly(seconds: number) {
   return counted(Math.max(1, Math.round(seconds / 60)), "minute");
 }
 
-type Forecast = { seconds: number; measured: boolean; runs: { epochs: number | null }[] };
+type Forecast = { seconds: number; device: string; measured: boolean; runs: { epochs: number | null }[] };
 
 const train = {
   title: "Train",
@@ -55,9 +55,9 @@ const train = {
     columns: ["Run", "Recipe", "Backbone", "Epochs", "Time"],
     roughly,
     epochs: rounded,
-    total: ({ seconds, measured, runs: [first, ...others] }: Forecast) =>
-      `About ${roughly(seconds)}${first?.epochs && !others.length ? ` for ${rounded(first.epochs)} epochs` : ""}, ${
-        measured ? "going by earlier runs" : "if this processor is a typical one"
+    total: ({ seconds, device, measured, runs: [first, ...others] }: Forecast) =>
+      `About ${roughly(seconds)}${first?.epochs && !others.length ? ` for ${rounded(first.epochs)} epochs` : ""} on ${device}, ${
+        measured ? "going by earlier runs" : "if its speed is typical"
       }.`,
   },
   anchors: {
