@@ -14,6 +14,11 @@ def _prune(**kwargs: Any) -> None:
         import_string("flawline.inference.watch.retention.prune_all")()
 
 
+def _prune_embeddings(**kwargs: Any) -> None:
+    if cache.add("embeddings-pruned", True, PRUNE_SECONDS):
+        import_string("flawline.inference.masking.embeddings.prune")()
+
+
 def _end_stations(project: Any, **kwargs: Any) -> None:
     import_string("flawline.inference.stations.end_stations")(project)
 
@@ -23,4 +28,5 @@ class InferenceConfig(AppConfig):
 
     def ready(self) -> None:
         swept.connect(_prune)
+        swept.connect(_prune_embeddings)
         project_ending.connect(_end_stations)

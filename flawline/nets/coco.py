@@ -58,6 +58,8 @@ SSD = CocoModel(
     },
     input_gain=58,  # it takes grey levels from 0 to 255, less their mean
 )
+COCO = "coco"  # what `flawline weights fetch` calls these four
+COCO_MODELS = FASTER_RCNN, MASK_RCNN, RETINANET, SSD
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def load_coco(model: CocoModel, task: Task, layout: Layout) -> CocoWeights | Non
     try:
         if full_name(settings.backbone or backbone).partition(".")[0] != backbone.partition(".")[0]:
             raise WeightsError(f"torchvision has this detector's COCO weights only for the backbone {backbone}.")
-        weights = CocoWeights(model, _read(model, _find(model, task.monitor.log)))
+        weights = CocoWeights(model, _read(model, find_coco(model, task.monitor.log)))
     except WeightsError as error:
         if settings.pretraining == "coco":
             raise
@@ -101,7 +103,7 @@ def load_coco(model: CocoModel, task: Task, layout: Layout) -> CocoWeights | Non
     return weights
 
 
-def _find(model: CocoModel, log: Callable[[str], None]) -> Path:
+def find_coco(model: CocoModel, log: Callable[[str], None]) -> Path:
     """The file from the weights folder, else from PyTorch's cache, and only then from the network."""
     path = in_weights_folder(model.file_name) or Path(torch.hub.get_dir(), "checkpoints", model.file_name)
     if path.is_file():
@@ -114,7 +116,8 @@ def _find(model: CocoModel, log: Callable[[str], None]) -> Path:
     except (OSError, RuntimeError) as error:
         raise WeightsError(
             f"The COCO weights could not be downloaded ({type(error).__name__}). On a computer with internet access, "
-            f"download {model.weights.url}, save it in a folder here, and set {FOLDER_VARIABLE} to that folder."
+            f"run `flawline weights fetch FOLDER {COCO}`, which gets {model.file_name}. "
+            f"Then copy the folder to each worker, and set {FOLDER_VARIABLE} to it."
         ) from error
     return path
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import timm
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -19,6 +20,18 @@ _HUB_FILE = "model.safetensors"
 
 class WeightsError(UserError):
     pass
+
+
+class Source(NamedTuple):
+    name: str
+    repository: str  # on Hugging Face
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}.safetensors"
+
+
+SAM = Source("sam2.1-hiera-tiny", "facebook/sam2.1-hiera-tiny")
 
 
 def describe(backbone: str) -> PretrainedCfg:
@@ -42,22 +55,28 @@ def in_weights_folder(name: str) -> Path | None:
     return path if folder and (path := Path(folder, name)).is_file() else None
 
 
+def source_of(backbone: str) -> Source:
+    return Source(full_name(backbone), str(describe(backbone).hf_hub_id))
+
+
 def find_weights(backbone: str, log: Callable[[str], None]) -> Path:
+    return find_file(source_of(backbone), log)
+
+
+def find_file(source: Source, log: Callable[[str], None]) -> Path:
     """The file from the weights folder, else from Hugging Face's cache, and only then from the network."""
-    name, repository = full_name(backbone), str(describe(backbone).hf_hub_id)
-    if path := in_weights_folder(f"{name}.safetensors"):
+    if path := in_weights_folder(source.file_name):
         return path
-    if isinstance(cached := try_to_load_from_cache(repository, _HUB_FILE), str):
+    if isinstance(cached := try_to_load_from_cache(source.repository, _HUB_FILE), str):
         return Path(cached)
-    log(f"Downloading the pretrained weights of {name} from Hugging Face")
+    log(f"Downloading the pretrained weights of {source.name} from Hugging Face")
     try:
-        return Path(hf_hub_download(repository, _HUB_FILE))
+        return Path(hf_hub_download(source.repository, _HUB_FILE))
     except Exception as error:  # the hub's, the HTTP client's and the disk's errors share no other base
         raise WeightsError(
-            f"The pretrained weights of {name} could not be downloaded ({type(error).__name__}), and Flawline does "
-            f"not train without them. On a computer with internet access, download {_HUB_FILE} from the Hugging Face "
-            f"repository {repository}, save it as {name}.safetensors in a folder here, and set {FOLDER_VARIABLE} "
-            "to that folder."
+            f"The pretrained weights of {source.name} could not be downloaded ({type(error).__name__}). "
+            f"On a computer with internet access, run `flawline weights fetch FOLDER {source.name}`. "
+            f"Then copy the folder to each worker, and set {FOLDER_VARIABLE} to it."
         ) from error
 
 

@@ -104,7 +104,7 @@ def test_cached_weights_need_no_network(pretrained, monkeypatch):
 
 
 def test_missing_weights_stop_the_run_and_say_how_to_supply_them(offline):
-    with pytest.raises(UserError, match=rf"save it as {LIGHT_BACKBONE}\.safetensors.*FLAWLINE_WEIGHTS"):
+    with pytest.raises(UserError, match=rf"flawline weights fetch FOLDER {LIGHT_BACKBONE}.*FLAWLINE_WEIGHTS"):
         Run(offline).fit("fast-detector")
 
 

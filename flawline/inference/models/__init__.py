@@ -1,4 +1,5 @@
 from flawline.inference.models.batches import Batch, BatchResult
+from flawline.inference.models.embeddings import Embedding
 from flawline.inference.models.stations import Station, StationRevision
 from flawline.inference.models.verdicts import (
     DefectTally,
@@ -14,6 +15,7 @@ __all__ = [
     "Batch",
     "BatchResult",
     "DefectTally",
+    "Embedding",
     "LiveStatus",
     "PartDefect",
     "PartRecord",

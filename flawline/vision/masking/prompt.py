@@ -55,6 +55,12 @@ class Prompt(BaseModel):
         """Around the box and all clicks."""
         return enclosing(*([self.box] if self.box else []), *((one.x, one.y, one.x, one.y) for one in self.points))
 
+    @property
+    def bounds(self) -> Box | None:
+        """The box, unless a positive click says that the defect goes on beyond it."""
+        clicked = ((one.x, one.y, one.x, one.y) for one in self.points if one.positive)
+        return self.box if self.box and enclosing(self.box, *clicked) == self.box else None
+
     def window(self, size: Size) -> Window:
         """The view's, unless the box or a click has been panned out of it."""
         window = view_window(self.view, size)
