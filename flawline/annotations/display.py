@@ -1,29 +1,24 @@
 """An image's pixels for the editor: the same values, the same way up, as training sees."""
 
 import io
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from django.core.files.storage import storages
 from PIL import Image
 from pydantic import BaseModel, Field
 
 from flawline.annotations.files import read_file
 from flawline.annotations.models import ImageFile
-from flawline.platform.storage import cached
+from flawline.platform.storage import cached, local_cache
 from flawline.vision.images import Pixels, decode
 
 TILE_SIZE = 512
 # An image within both limits is one tile. Larger ones get a pyramid.
 MAX_WHOLE_PIXELS = 6_000_000
 MAX_WHOLE_SIDE = 8192
-MAX_CACHE_BYTES = 5 * 2**30
-_FOLDER = "pyramids"
 # A line-scan image takes hundreds of megabytes to decode, so only one is in memory at a time.
 _building = threading.Lock()
 
@@ -109,11 +104,11 @@ def _browsers_agree(file: ImageFile) -> bool:
 def _level(file: ImageFile, level: int) -> Pixels:
     if _is_whole(file):
         return decode(read_file(file.digest))
-    with suppress(FileNotFoundError):
-        return _kept_level(file.digest, level)
+    if (kept := _kept_level(file.digest, level)) is not None:
+        return kept
     with _building:
-        with suppress(FileNotFoundError):  # the request that held the lock may have built it
-            return _kept_level(file.digest, level)
+        if (kept := _kept_level(file.digest, level)) is not None:  # the request that held the lock has built it
+            return kept
         levels = list(_pyramid(decode(read_file(file.digest))))
         with suppress(OSError):  # a full disk must not stop people from looking at images
             _keep(file.digest, levels)
@@ -134,29 +129,20 @@ def _halved(strip: Pixels) -> Pixels:
     return ((rows[:, ::2] + rows[:, 1::2] + 2) >> 2).astype(strip.dtype)
 
 
-def _path(digest: str, level: int) -> Path:
-    return Path(storages["cache"].path(f"{_FOLDER}/{digest}-{level}.npy"))
+def _cache_name(digest: str, level: int) -> str:
+    return f"pyramids/{digest}-{level}.npy"
 
 
-def _kept_level(digest: str, level: int) -> Pixels:
+def _kept_level(digest: str, level: int) -> Pixels | None:
     """Mapped, so that a tile reads only its own part of the file."""
-    path = _path(digest, level)
-    os.utime(path)
-    return np.load(path, mmap_mode="r")
+    name = _cache_name(digest, level)
+    with suppress(FileNotFoundError, EOFError, ValueError):  # deleted just now, or cut short by a power cut
+        if local_cache().exists(name):
+            return np.load(local_cache().path(name), mmap_mode="r")
+    return None
 
 
 def _keep(digest: str, levels: list[Pixels]) -> None:
-    folder = _path(digest, 0).parent
-    folder.mkdir(parents=True, exist_ok=True)
-    room = MAX_CACHE_BYTES - sum(level.nbytes for level in levels)
-    for path in sorted(folder.iterdir(), key=lambda path: path.stat().st_mtime, reverse=True):
-        if (room := room - path.stat().st_size) < 0:
-            path.unlink()
-    for level, pixels in enumerate(levels):
-        path = _path(digest, level)
-        partial = path.with_suffix(f".{os.getpid()}.npy")
-        try:
-            np.save(partial, pixels)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+    for level, pixels in enumerate(map(np.ascontiguousarray, levels)):
+        np.lib.format.write_array_header_1_0(header := io.BytesIO(), np.lib.format.header_data_from_array_1_0(pixels))
+        local_cache().write(_cache_name(digest, level), [header.getvalue(), pixels.data], pixels.nbytes, durable=False)

@@ -16,6 +16,25 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Embedding",
+            fields=[
+                (
+                    "key",
+                    models.CharField(
+                        help_text="The file's digest and the window's edges.",
+                        max_length=120,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("urgency", models.PositiveSmallIntegerField(choices=[(0, "Ahead"), (1, "In View"), (2, "Clicked")])),
+                ("wanted", models.DateTimeField(help_text="When it was last asked for, to within some seconds.")),
+                ("taken", models.DateTimeField(help_text="When a job began on it.", null=True)),
+                ("ready", models.BooleanField(default=False)),
+                ("error", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Station",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

@@ -628,6 +628,50 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{id}/sam/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * A mask from clicks or a box, by SAM
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_sam_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{id}/sam/prepare/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Have SAM embed a view before the first click
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["images_sam_prepare_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{id}/send-back/": {
         parameters: {
             query?: never;
@@ -1404,6 +1448,28 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         post: operations["projects_batches_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/boxes-to-masks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start suggesting a mask for each box
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["projects_boxes_to_masks_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -6404,6 +6470,17 @@ export interface components {
             /** @description By default, the name that it was trained under. */
             name?: string;
         };
+        NewOutliningRequest: {
+            /**
+             * @description * `sam` - sam
+             *     * `wand` - wand
+             * @default sam
+             * @enum {string}
+             */
+            method?: "sam" | "wand";
+            /** @description Every box on these images gets a mask. */
+            filters?: components["schemas"]["ImageFilterRequest"];
+        };
         /** NewPredictions */
         NewPredictionsRequest: {
             /**
@@ -7834,6 +7911,26 @@ export interface components {
              * @default 1
              */
             chance?: number;
+        };
+        /** SamViews */
+        SamViewsRequest: {
+            /**
+             * View
+             * @description The part of the image that is on the screen. Left out, all of it.
+             * @default null
+             */
+            view?: [
+                number,
+                number,
+                number,
+                number
+            ] | null;
+            /**
+             * Ahead
+             * @description The next images' ids.
+             * @default []
+             */
+            ahead?: number[];
         };
         /**
          * Scale
@@ -10167,6 +10264,56 @@ export interface operations {
             };
         };
     };
+    images_sam_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PromptRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MaskAnswer"];
+                };
+            };
+        };
+    };
+    images_sam_prepare_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SamViewsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MaskAnswer"];
+                };
+            };
+        };
+    };
     images_send_back_create: {
         parameters: {
             query?: never;
@@ -11158,6 +11305,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Batch"];
+                };
+            };
+        };
+    };
+    projects_boxes_to_masks_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewOutliningRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
                 };
             };
         };
