@@ -121,7 +121,7 @@ def opening_time(browser, site, address):
     with new_context(browser, site, "admin") as context:
         tab = context.new_page()
         tab.goto(address, wait_until="commit")
-        return tab.wait_for_function("document.querySelector('.figure') && performance.now()").json_value() / 1000
+        return tab.wait_for_function("() => document.querySelector('.figure') && performance.now()").json_value() / 1000
 
 
 if __name__ == "__main__":

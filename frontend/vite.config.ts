@@ -18,6 +18,7 @@ export default defineConfig(({ command }) => ({
   base: command === "build" ? "/static/" : "/",
   plugins: [react(), precompress],
   resolve: { alias: { "@": fileURLToPath(new URL("src", import.meta.url)) } },
+  html: { cspNonce: "CSP_NONCE" }, // the server puts a new one here for each request
   build: {
     outDir: "../flawline/platform/web",
     emptyOutDir: true,

@@ -16,6 +16,7 @@ from flawline.annotations.models import Image, Mark, Version, VersionItem
 from flawline.annotations.samples import version_items
 from flawline.annotations.splitting import Candidate, assign_splits
 from flawline.errors import UserError
+from flawline.platform import audit
 from flawline.platform.models import Job, Project, User
 from flawline.platform.projects import lock_project
 from flawline.vision.samples import SPLITS
@@ -91,6 +92,7 @@ def delete_version(version: Version) -> None:
                 f"Version {version.number} cannot be deleted, since {' and '.join(kinds)} were made from it. "
                 "Delete those first."
             ) from None
+        audit.record(audit.Event.VERSION_DELETED, version.number, version.project)
     delete_unused_files(copies)
 
 

@@ -3,29 +3,29 @@
 import signal
 import time
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any
 
 import psutil
 import typer
 
-from flawline.cli.output import err
+from flawline.cli import open_data_folder
+from flawline.cli.output import JsonFlag, err
 from flawline.cli.station_argument import StationArgument, is_station_file
+from flawline.cli.tokens import TokenId, TokenName, find_token, print_tokens
 from flawline.inference.line.settings import LineSettings
 from flawline.inference.watch.wire import Inspected
+from flawline.vision.station.toml_file import read_document
 
 if TYPE_CHECKING:
     from flawline.inference.line.runner import Runner
 
 _MOST_WORKERS = 4  # beyond that, more cores go to each image
+_TOKENS = "flawline.inference.station_tokens"
 
 app = typer.Typer(
     name="station", help="Stations on the line.", add_completion=False, no_args_is_help=True, rich_markup_mode=None
 )
-
-
-@app.callback()
-def station() -> None:
-    pass  # without it, Typer would drop the word `run`
 
 
 @app.command()
@@ -71,6 +71,35 @@ def run(
         err.print(f"“{follower.plan.name}” is running. Ctrl+C stops it.")
         runner.wait()
     err.print("Stopped.")
+
+
+@app.command()
+def token(station: StationArgument, purpose: TokenName = "Camera") -> None:
+    """Print a new token that only sends images to this station."""
+    holder = _token_holder(station)
+    if isinstance(holder, Path):
+        read_document(holder)  # a mistyped path gets no token
+    print(resolve_name(_TOKENS).issue_station_token(holder, purpose)[1])
+
+
+@app.command()
+def tokens(station: StationArgument, json: JsonFlag = False) -> None:
+    """List a station's tokens."""
+    holder = _token_holder(station)
+    print_tokens(resolve_name(_TOKENS).tokens_of(holder), json)
+
+
+@app.command()
+def revoke(station: StationArgument, id: TokenId) -> None:
+    """Revoke one of a station's tokens."""
+    holder, use_cases = _token_holder(station), resolve_name(_TOKENS)
+    use_cases.revoke_station_token(find_token(use_cases.tokens_of(holder), id, station))
+    err.print(f"Revoked token {id}.")
+
+
+def _token_holder(typed: str) -> Any:
+    open_data_folder()
+    return Path(typed) if is_station_file(typed) else resolve_name("flawline.inference.lookup:find_station")(typed)
 
 
 def _cores() -> int:

@@ -5,6 +5,7 @@ import typer
 from rich.table import Table
 
 from flawline.cli.output import JsonFlag, err, out, print_json
+from flawline.cli.tokens import TokenId, TokenName, find_token, print_tokens
 from flawline.platform import accounts, members
 from flawline.platform.models import User
 from flawline.platform.projects import find_project
@@ -45,9 +46,22 @@ def password(name: str, password_stdin: FromStdin = False) -> None:
 
 
 @app.command()
-def token(name: str) -> None:
+def token(name: str, purpose: TokenName = "Command line") -> None:
     """Print a new API token for an account."""
-    print(accounts.issue_token(accounts.find_user(name), "Command line")[1])
+    print(accounts.issue_token(accounts.find_user(name), purpose)[1])
+
+
+@app.command()
+def tokens(name: str, json: JsonFlag = False) -> None:
+    """List an account's API tokens."""
+    print_tokens(accounts.find_user(name).tokens.order_by("pk"), json)
+
+
+@app.command()
+def revoke(name: str, id: TokenId) -> None:
+    """Revoke one of an account's API tokens."""
+    accounts.revoke_token(find_token(accounts.find_user(name).tokens, id, name))
+    err.print(f"Revoked token {id}.")
 
 
 @app.command("list")

@@ -13,6 +13,7 @@ from flawline.annotations.filters import Filters, filter_images
 from flawline.errors import UserError
 from flawline.inference.answers import Answers
 from flawline.inference.models import Batch, BatchResult
+from flawline.platform import audit
 from flawline.platform.jobs.lifecycle import start_job
 from flawline.platform.models import Job, User
 from flawline.platform.projects import lock_project
@@ -35,9 +36,11 @@ def start_batch(model: RegisteredModel, filters: Filters, min_score: float | Non
     return Batch.objects.create(model=model, job=job, min_score=min_score, thresholds=model.thresholds)
 
 
+@transaction.atomic
 def delete_batch(batch: Batch) -> None:
     if batch.job.state in Job.UNFINISHED:
         raise UserError("This prediction has not ended. Cancel it first.")
+    audit.record(audit.Event.BATCH_DELETED, batch.model.label, batch.project)
     batch.job.delete()
 
 

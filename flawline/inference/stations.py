@@ -18,6 +18,7 @@ from flawline.inference.models import Station, StationRevision
 from flawline.inference.models.stations import MAX_NAME
 from flawline.inference.watch.live import check_stopped
 from flawline.inference.watch.retention import thin_out
+from flawline.platform import audit
 from flawline.platform.models import Job, Project, User
 from flawline.platform.projects import lock_project
 from flawline.training.models import RegisteredModel
@@ -69,6 +70,7 @@ def delete_station(station: Station, *, confirmation: str) -> None:
         _check_deletable(station, confirmation)
         _scorings(station).delete()
         station.delete()
+        audit.record(audit.Event.STATION_DELETED, station.name, station.project)
 
 
 def end_stations(project: Project) -> None:
@@ -107,8 +109,12 @@ def save_line(station: Station, settings: LineSettings, stamp: str) -> None:
     for product in settings.products:
         if product.station not in others:
             raise UserError(f"Product {product.number}: this project has no other station “{product.station}”.")
+    before = LineSettings().model_dump(mode="json", exclude_none=True) | station.line
     station.line = settings.model_dump(mode="json", exclude_none=True)
     station.save(update_fields=["line"])
+    # By name only: owners read the log, and folders and addresses are for administrators.
+    if changed := [name for name in LineSettings.model_fields if station.line.get(name) != before.get(name)]:
+        audit.record(audit.Event.LINE_CHANGED, station.name, station.project, settings=changed)
 
 
 def with_models(definition: StationDefinition, rename: Callable[[str], str]) -> StationDefinition:

@@ -1,17 +1,24 @@
 import hashlib
 import secrets
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.password_validation import validate_password
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from flawline.errors import UserError
+from flawline.platform import audit
 from flawline.platform.members import rights_changed, sole_owners
 from flawline.platform.models import ApiToken, User
+
+PERSON_PREFIX, STATION_PREFIX = "flw_", "fls_"
+MAX_TOKEN_NAME = 100
 
 
 def find_user(name: str) -> User:
@@ -25,30 +32,47 @@ def create_user(name: str, password: str, *, admin: bool = False) -> User:
     if User.objects.filter(username__iexact=name).exists():
         raise UserError(f"There already is an account named “{name}”.")
     user = User(username=name, is_superuser=admin)
-    set_password(user, password)
+    _give_password(user, password)
+    with transaction.atomic():
+        user.save()
+        audit.record(audit.Event.ACCOUNT_CREATED, user.username)
+        if admin:
+            audit.record(audit.Event.ADMINISTRATOR_MADE, user.username)
     return user
 
 
 def set_password(user: User, password: str) -> None:
+    _give_password(user, password)
+    with transaction.atomic():
+        user.save(update_fields=["password"])
+        audit.record(audit.Event.PASSWORD_SET, user.username)
+
+
+def _give_password(user: User, password: str) -> None:
+    """Hashing is slow, so it stays out of transactions."""
     try:
         validate_password(password, user)
         user.set_password(password)
         user.full_clean()
     except ValidationError as error:
         raise UserError(" ".join(error.messages)) from None
-    user.save(update_fields=["password"] if user.pk else None)
 
 
 @transaction.atomic
 def set_administrator(user: User, admin: bool) -> None:
     if not admin:
         _keep_an_administrator(user)
+    if admin != user.is_superuser:
+        audit.record(audit.Event.ADMINISTRATOR_MADE if admin else audit.Event.ADMINISTRATOR_REVOKED, user.username)
     user.is_superuser = admin
     user.save(update_fields=["is_superuser"])
     rights_changed.send(User, user=user)
 
 
+@transaction.atomic
 def activate(user: User) -> None:
+    if not user.is_active:
+        audit.record(audit.Event.ACCOUNT_ACTIVATED, user.username)
     user.is_active = True
     user.save(update_fields=["is_active"])
 
@@ -63,6 +87,8 @@ def deactivate(user: User, *, leave_ownerless: bool = False) -> None:
             f"{user.username} is the only owner of {', '.join(f'“{name}”' for name in owned)}. "
             "Make someone else an owner first, or choose to leave that to administrators."
         )
+    if user.is_active:
+        audit.record(audit.Event.ACCOUNT_DEACTIVATED, user.username)
     user.is_active = False
     user.save(update_fields=["is_active"])
     user.tokens.all().delete()
@@ -96,11 +122,39 @@ def create_first_administrator(key: str, name: str, password: str) -> User:
     return create_user(name, password, admin=True)
 
 
+@transaction.atomic
 def issue_token(user: User, name: str) -> tuple[ApiToken, str]:
     if not user.is_active:
         raise UserError(f"The account “{user.username}” is deactivated.")
-    secret = f"flw_{secrets.token_urlsafe(32)}"
-    return ApiToken.objects.create(user=user, name=name, digest=token_digest(secret)), secret
+    secret, digest = new_token(PERSON_PREFIX)
+    token = ApiToken.objects.create(user=user, name=token_name(name), digest=digest)
+    audit.record(audit.Event.TOKEN_MADE, user.username, name=token.name)
+    return token, secret
+
+
+@transaction.atomic
+def revoke_token(token: ApiToken) -> None:
+    token.delete()
+    audit.record(audit.Event.TOKEN_REVOKED, token.user.username, name=token.name)
+
+
+def new_token(prefix: str) -> tuple[str, str]:
+    """A secret to show once, and the digest to store. 256 random bits need no slow hash."""
+    secret = prefix + secrets.token_urlsafe(32)
+    return secret, token_digest(secret)
+
+
+def token_name(name: str) -> str:
+    if not 0 < len(name := name.strip()) <= MAX_TOKEN_NAME or not name.isprintable():
+        raise UserError(f"A token's name takes 1 to {MAX_TOKEN_NAME} printable characters.")
+    return name
+
+
+def note_use(token: Any) -> None:
+    """Of a person's token or a station's. At most once a minute, so that reading stays free of writes."""
+    if not token.last_used or timezone.now() - token.last_used > timedelta(minutes=1):
+        with suppress(DatabaseError):  # a full disk must not lock people out
+            type(token).objects.filter(pk=token.pk).update(last_used=timezone.now())
 
 
 def token_digest(secret: str) -> str:

@@ -5,6 +5,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.dispatch import Signal
 
 from flawline.errors import UserError
+from flawline.platform import audit
 from flawline.platform.models import Membership, Project, User
 from flawline.platform.projects import lock_project
 from flawline.platform.roles import ALLOWED, Action, Role, roles_that_may
@@ -44,6 +45,7 @@ def add_member(project: Project, user: User, role: str) -> Membership:
     member, created = project.memberships.get_or_create(user=user, defaults={"role": role})
     if not created:
         raise UserError(f"{user.username} already is a member of “{project.name}”, as {member.role}.")
+    audit.record(audit.Event.MEMBER_ADDED, user.username, project, after=role)
     return member
 
 
@@ -51,7 +53,8 @@ def add_member(project: Project, user: User, role: str) -> Membership:
 def change_role(member: Membership, role: str) -> None:
     if role != Role.OWNER:
         _keep_an_owner(member)
-    Membership.objects.filter(pk=member.pk).update(role=role)
+    if Membership.objects.filter(pk=member.pk).exclude(role=role).update(role=role):
+        audit.record(audit.Event.ROLE_CHANGED, member.user.username, member.project, before=member.role, after=role)
     member.role = role
     rights_changed.send(Membership, user=member.user)
 
@@ -60,6 +63,7 @@ def change_role(member: Membership, role: str) -> None:
 def remove_member(member: Membership) -> None:
     _keep_an_owner(member)
     member.delete()
+    audit.record(audit.Event.MEMBER_REMOVED, member.user.username, member.project, before=member.role)
     rights_changed.send(Membership, user=member.user)
 
 

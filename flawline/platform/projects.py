@@ -1,6 +1,7 @@
 from django.db import IntegrityError, connection, transaction
 
 from flawline.errors import UserError
+from flawline.platform import audit
 from flawline.platform.models import Job, Project, User
 from flawline.platform.roles import Role
 from flawline.platform.signals import project_ending
@@ -20,18 +21,21 @@ def find_project(name: str) -> Project:
 def create_project(name: str, *, owner: User | None = None, description: str = "", generated: bool = False) -> Project:
     project = Project(generated=generated)
     update_project(project, name=name, description=description)
+    audit.record(audit.Event.PROJECT_CREATED, project.name, project)
     if owner:
         project.memberships.create(user=owner, role=Role.OWNER)
     return project
 
 
 def update_project(project: Project, *, name: str, description: str) -> None:
-    project.name, project.description = name.strip(), description
+    before, project.name, project.description = project.name, name.strip(), description
     if not 0 < len(project.name) <= MAX_NAME or not project.name.isprintable():
         raise UserError(f"A project's name takes 1 to {MAX_NAME} printable characters.")
     try:
         with transaction.atomic():
             project.save()
+            if before and before != project.name:
+                audit.record(audit.Event.PROJECT_RENAMED, project.name, project, before=before)
     except IntegrityError:
         raise UserError(f"There already is a project named “{project.name}”.") from None
 
@@ -43,7 +47,9 @@ def delete_project(project: Project, *, confirmation: str) -> None:
         raise UserError("This project has unfinished jobs. Cancel them first.")
     project_ending.send(None, project=project)
     folder = project_folder(project.pk)
-    project.delete()
+    with transaction.atomic():
+        audit.record(audit.Event.PROJECT_DELETED, project.name, project)
+        project.delete()
     delete_folder(folder)
 
 

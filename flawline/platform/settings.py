@@ -1,5 +1,7 @@
 """Django's settings. All that an administrator sets comes from the environment: see docs/administration.md."""
 
+import ipaddress
+import re
 import secrets
 from pathlib import Path
 from typing import Any
@@ -39,10 +41,36 @@ def _file_storage(url: str) -> dict[str, Any]:
     return {"BACKEND": "flawline.platform.s3.BucketStorage", "OPTIONS": options}
 
 
+def _public_url(url: str) -> str:
+    """As a browser writes it in the Origin header."""
+    url = url.lower().removesuffix("/")
+    if url and not re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?", url):
+        raise ImproperlyConfigured("FLAWLINE_URL must look like https://NAME or https://NAME:PORT, with no path")
+    return url.removesuffix(":443" if url.startswith("https:") else ":80")
+
+
+def _proxy_address(address: str) -> str:
+    try:
+        return address if address in ("", "*") else str(ipaddress.ip_address(address))
+    except ValueError:
+        raise ImproperlyConfigured("FLAWLINE_PROXY must be one IP address, or *") from None
+
+
 SECRET_KEY = env.str("FLAWLINE_SECRET_KEY", default="") or _generated_key()
 DEBUG = env.bool("FLAWLINE_DEBUG", default=False)
-# Nothing is built from the Host header for anyone but its sender, so any name may reach the server.
-ALLOWED_HOSTS = env.list("FLAWLINE_ALLOWED_HOSTS", default=["*"])
+
+URL = _public_url(env.str("FLAWLINE_URL", default=""))
+TLS = URL.startswith("https:")
+PROXY = _proxy_address(env.str("FLAWLINE_PROXY", default="") or ("127.0.0.1" if URL else ""))
+# Nothing is built from the Host header for anyone but its sender, so any name may reach a server that was given none.
+_own_names = [re.sub(r":\d+$", "", urlsplit(URL).netloc)] if URL else []
+ALLOWED_HOSTS = [*_own_names, *env.list("FLAWLINE_ALLOWED_HOSTS", default=[])] or ["*"]
+CSRF_TRUSTED_ORIGINS = [URL] if URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = TLS
+SECURE_SSL_HOST = urlsplit(URL).netloc
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+SECURE_HSTS_SECONDS = 365 * 86_400 if TLS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = TLS
 
 _database = env.db_url("DATABASE_URL") if env.str("DATABASE_URL", default="") else {}
 _database = _database or {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "flawline.sqlite3"}
@@ -77,16 +105,24 @@ INSTALLED_APPS = [
     *FLAWLINE_APPS,
 ]
 MIDDLEWARE = [
+    "flawline.platform.browser_policy.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "flawline.platform.audit.middleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "flawline.platform.urls"
-TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {"context_processors": ["django.template.context_processors.request"]},
+    }
+]
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
@@ -120,7 +156,6 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "flawline.platform.rest.errors.explain",
     "URL_FORMAT_OVERRIDE": None,
-    "NUM_PROXIES": 0,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {

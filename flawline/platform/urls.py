@@ -3,6 +3,7 @@
 import pkgutil
 from collections.abc import Iterator
 from importlib import import_module
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -11,6 +12,8 @@ from django.urls import URLPattern, include, path, re_path
 from django.views.decorators.http import require_safe
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+
+from flawline.platform.browser_policy import as_page
 
 
 def api_patterns() -> Iterator[URLPattern]:
@@ -26,12 +29,14 @@ def health(request: HttpRequest) -> HttpResponse:
     return JsonResponse({"ready": True})
 
 
+@as_page
 @require_safe
-def page(request: HttpRequest) -> HttpResponse:
+def page(request: Any) -> HttpResponse:
     index = settings.WEB_ROOT / "index.html"
     if not index.exists():
         return HttpResponse("The pages are not built. Run `make frontend`.", "text/plain", status=503)
-    return HttpResponse(index.read_bytes(), headers={"Cache-Control": "no-cache"})
+    html = index.read_bytes().replace(b"CSP_NONCE", request.nonce.encode())  # see vite.config.ts
+    return HttpResponse(html, headers={"Cache-Control": "no-cache"})
 
 
 def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -46,6 +51,6 @@ urlpatterns = [
     path("healthz", health),
     path("api/", include(list(api_patterns()))),
     path("api/schema/", SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer]), name="schema"),
-    path("api/docs/", SpectacularSwaggerView.as_view(url_name="schema")),
+    path("api/docs/", as_page(SpectacularSwaggerView.as_view(template_name="platform/api_docs.html"))),
     re_path(r"^(?!api/|static/)", page),
 ]

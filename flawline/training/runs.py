@@ -15,6 +15,7 @@ from flawline.annotations.models import Mark, Version
 from flawline.annotations.samples import version_entries
 from flawline.annotations.versions import find_version, freeze_version
 from flawline.errors import UserError
+from flawline.platform import audit
 from flawline.platform.jobs.lifecycle import create_job
 from flawline.platform.models import Job, Project, User
 from flawline.recipes import RECIPES, Recipe, check_data, default_recipe, get_recipe
@@ -179,8 +180,10 @@ def command_for(run: Run) -> str:
     return shlex.join(["flawline", "train", *([*words, "--", project] if project[0] == "-" else [project, *words])])
 
 
+@transaction.atomic
 def delete_run(run: Run) -> None:
     if run.model:
         raise UserError(f"This run is the record of {run.model.label}. It goes when that model is deleted.")
     if not Job.objects.filter(pk=run.job_id).exclude(state__in=Job.UNFINISHED).delete()[0]:
         raise UserError("This run has not ended. Cancel it first.")
+    audit.record(audit.Event.RUN_DELETED, run.pk, run.project)

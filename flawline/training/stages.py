@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from flawline.errors import UserError
+from flawline.platform import audit
 from flawline.platform.models import Job, Project, User
 from flawline.platform.projects import lock_project
 from flawline.training.models import RegisteredModel, StageChange
@@ -11,6 +12,13 @@ from flawline.training.models import RegisteredModel, StageChange
 Stage = RegisteredModel.Stage
 Kind = StageChange.Kind
 _MAX_NOTE = 500
+_EVENTS = {
+    Kind.PROMOTE: audit.Event.MODEL_PROMOTED,
+    Kind.ROLL_BACK: audit.Event.MODEL_ROLLED_BACK,
+    Kind.ARCHIVE: audit.Event.MODEL_ARCHIVED,
+    Kind.RESTORE: audit.Event.MODEL_RESTORED,
+    Kind.DELETE: audit.Event.MODEL_DELETED,
+}
 
 
 def production_model(project: Project) -> RegisteredModel | None:
@@ -120,4 +128,8 @@ def _record(
 ) -> StageChange:
     project = next(filter(None, (model, replaced))).project
     labels = {"model_label": model.label if model else "", "replaced_label": replaced.label if replaced else ""}
+    if kind == Kind.ROLL_BACK:  # of the model that leaves
+        audit.record(_EVENTS[kind], labels["replaced_label"], project, after=labels["model_label"])
+    else:
+        audit.record(_EVENTS[kind], labels["model_label"], project, before=labels["replaced_label"])
     return project.stage_changes.create(kind=kind, model=model, replaced=replaced, author=user, **labels, **words)

@@ -62,7 +62,9 @@ def test_from_imported_predictions_to_a_verdict_a_label_and_a_threshold(site, pa
     expect(page.get_by_text("The thresholds are saved")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Report").click()
-    assert "sharp:1 is the best overall" in download.value.path().read_text()
+    download.value.save_as(tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.get_by_text("sharp:1 is the best overall")).to_have_css("font-weight", "600")  # its policy allows that
 
     models = json.loads(site.run("compare", "compared/muddled", "sharp", "--json").stdout)["models"]
     figures = [(model["name"], model["ap50"]["pit"], model["recall"]["scratch"]) for model in models]

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import connection
 
 from flawline.inference.line.settings import LineSettings
+from flawline.inference.station_tokens import issue_station_token, revoke_station_token
 from flawline.inference.stations import create_station, line_stamp, save_line, save_station
 from flawline.inference.watch.live import last_heard, request_product
 from flawline.platform.accounts import issue_token
@@ -101,7 +102,7 @@ def test_models_revisions_and_products_take_over_between_parts(project, client_f
         return model
 
     def send(part, kind, views=("top", "bottom", "side"), token=None):
-        headers = {"Authorization": f"Bearer {token or operator}"}
+        headers = {"Authorization": f"Bearer {token or camera}"}
         urls = {view: f"http://127.0.0.1:{http}/images?id={part}&view={view}&lot=L1" for view in views}
         return [
             urllib3.request("POST", url, body=roller(1, kind)[view][0], headers=headers) for view, url in urls.items()
@@ -121,14 +122,15 @@ def test_models_revisions_and_products_take_over_between_parts(project, client_f
     create_station(project, lenient.model_copy(update={"name": "lenient"}))
     line = {"http": {"port": http}, "modbus": {"port": modbus}, "products": [{"number": 2, "station": "lenient"}]}
     save_line(saved, LineSettings.model_validate(line), line_stamp(saved))
-    row, operator = issue_token(client_for("operator").user, "camera")
+    row, camera = issue_station_token(saved, "camera")
+    operator = issue_token(client_for("operator").user, "by hand")[1]
     installation = Installation(settings.HOME, DATABASE_URL=f"sqlite:///{connection.settings_dict['NAME']}")
     installation.log, plc = tmp_path / "log", Plc(modbus)
 
     with StationProcess(installation, "strict") as station, plc.client:
         for token in ("wrong", issue_token(client_for("labeller").user, "mine")[1]):
             assert send("A", "good", token=token).status == 401
-        assert send("", "good").status == 400
+        assert send("", "good", token=operator).status == 400
         with socket.create_connection(("127.0.0.1", http)) as link:
             link.sendall(b"POST /images HTTP/1.1\r\nContent-Length: 100000000\r\n\r\n")
             assert b" 413 " in link.recv(100)
@@ -158,7 +160,8 @@ def test_models_revisions_and_products_take_over_between_parts(project, client_f
         assert "already running on" in elsewhere.run("station", "run", "strict", status=1).stderr
 
         assert send("F", "good", ["top"]).status == 202
-        row.delete()
+        wait_for(lambda: saved.tokens.get().last_used)
+        revoke_station_token(row)
         wait_for(lambda: send("", "good", ["top"]).status == 401)
         plc.write(32, 1)
         station.process.terminate()

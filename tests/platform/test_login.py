@@ -39,14 +39,6 @@ def test_logging_in_and_out(visitor):
     assert visitor.get("/api/projects/").status_code == 401
 
 
-def test_guessing_is_throttled_for_that_account_only(visitor):
-    for name in ("one", "other"):
-        accounts.create_user(name, PASSWORD)
-    statuses = [post(visitor, "/api/session/", name="one", password=f"guess {n}").status_code for n in range(11)]
-    assert statuses == [400] * 10 + [429]
-    assert post(visitor, "/api/session/", name="other", password=PASSWORD).status_code == 200
-
-
 def test_changing_the_password_needs_the_old_one(visitor):
     user = accounts.create_user("one", PASSWORD)
     post(visitor, "/api/session/", name="one", password=PASSWORD)

@@ -16,6 +16,11 @@ BROWSERS = (
     "google-chrome-stable",
     "microsoft-edge",
 )
+# No name or address but this computer's resolves, so neither a page nor the browser itself reaches another.
+ON_THIS_COMPUTER = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+RAISE_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => {
+    throw new Error(`The policy's ${event.violatedDirective} refused ${event.blockedURI} in ${event.sourceFile}`);
+})"""
 expect.set_options(timeout=20_000)
 
 
@@ -24,7 +29,7 @@ def launch(playwright):
     path = found or playwright.chromium.executable_path
     if not os.access(path, os.X_OK):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Install Chromium, or name it in CHROMIUM.")
-    return playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+    return playwright.chromium.launch(executable_path=path, args=["--disable-background-networking", *ON_THIS_COMPUTER])
 
 
 def new_context(browser, installation, name=None, **options):
@@ -47,14 +52,19 @@ def browser():
 
 @pytest.fixture
 def open_page(browser):
-    """`open_page(installation, name)` is a page in a new profile. An uncaught error on it fails the test."""
+    """`open_page(installation, name)` is a page in a new profile.
+
+    An uncaught error on it fails the test, and so does a violation of the content security policy.
+    """
     contexts, errors = [], []
 
     def make(installation, name=None, **options):
         contexts.append(new_context(browser, installation, name, **options))
+        contexts[-1].add_init_script(RAISE_VIOLATIONS)
         contexts[-1].on("weberror", lambda error: errors.append(error.error))
         return contexts[-1].new_page()
 
+    make.errors = errors
     yield make
     for context in contexts:
         context.close()

@@ -16,8 +16,11 @@ from flawline.inference.line.outputs import DATABASE_DOWN
 from flawline.inference.line.plans import Plan, SavedStation, StationFile, digest
 from flawline.inference.line.products import Products, public_cause
 from flawline.inference.line.settings import LineSettings
+from flawline.inference.models.stations import StationToken
 from flawline.inference.models.verdicts import StationGone
+from flawline.platform.accounts import note_use, token_digest
 from flawline.platform.bootstrap import open_data_folder
+from flawline.platform.models import ApiToken
 from flawline.platform.storage import FolderStorage
 
 _PAUSE, _SHARE = 0.5, 0.01  # between two looks: seconds at least, and their share of one core at most
@@ -36,6 +39,7 @@ class Follower:
         self._copies = FolderStorage(location=station_folder("plans"))
         self.offline, self.problem = False, ""
         self.failure: UserError | None = None
+        self._used_tokens: set[str] = set()
         try:
             self.plan = self._first_plan()
         except DATABASE_DOWN as error:
@@ -52,6 +56,18 @@ class Follower:
         self._keep_copy(products)
         threading.Thread(target=self._follow, args=(products, tell), name="following", daemon=True).start()
 
+    def admits(self, token: str) -> bool:
+        """Without asking the database, which hears of the use later."""
+        if known := (key := token_digest(token)) in self.plan.tokens:
+            self._used_tokens.add(key)
+        return known
+
+    def _note_used_tokens(self) -> None:
+        used, self._used_tokens = self._used_tokens, set()
+        for kind in (StationToken, ApiToken):
+            for token in kind.objects.filter(digest__in=used.copy()):
+                note_use(token)
+
     def _first_plan(self) -> Plan:
         with suppress(*DATABASE_DOWN if isinstance(self._source, StationFile) else ()):  # a file may not need it
             open_data_folder()
@@ -62,6 +78,7 @@ class Follower:
         while not self.failure:
             time.sleep(pause)
             try:
+                self._note_used_tokens()
                 before = time.thread_time()
                 plan = self._source.read()
                 pause = _PAUSE if plan != previous else max(_PAUSE, (time.thread_time() - before) / _SHARE)

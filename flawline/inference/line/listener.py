@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import Future
 from http import HTTPStatus
 from typing import Any
@@ -18,7 +18,6 @@ from flawline.inference.line.outputs import message
 from flawline.inference.line.parts import Arrival
 from flawline.inference.line.settings import HttpIntake
 from flawline.inference.watch.wire import Inspected
-from flawline.platform.accounts import token_digest
 from flawline.platform.serving import MAX_BODY
 
 _FIELDS = ("id", "view", "lot", "file")
@@ -32,11 +31,9 @@ class _Refusal(Exception):
 
 
 class Listener:
-    def __init__(
-        self, settings: HttpIntake, engine: Engine, station: str, tokens: Callable[[], Collection[str]]
-    ) -> None:
-        """`tokens` gives the digests of those that may send images."""
-        self._engine, self._station, self._tokens = engine, station, tokens
+    def __init__(self, settings: HttpIntake, engine: Engine, station: str, admits: Callable[[str], bool]) -> None:
+        """`admits` says whether a token may send images."""
+        self._engine, self._station, self._admits = engine, station, admits
         self._stopping = False
         self._server = waitress.create_server(
             self._application,
@@ -79,8 +76,8 @@ class Listener:
         if route != ("POST", "/images"):
             raise _Refusal(HTTPStatus.NOT_FOUND, "POST an image to /images.")
         scheme, _, token = request.get("HTTP_AUTHORIZATION", "").partition(" ")
-        if scheme.lower() != "bearer" or token_digest(token.strip()) not in self._tokens():
-            raise _Refusal(HTTPStatus.UNAUTHORIZED, "Send the token of someone who may operate this station.")
+        if scheme.lower() != "bearer" or not self._admits(token.strip()):
+            raise _Refusal(HTTPStatus.UNAUTHORIZED, "Send one of this station's tokens.")
         if request.get("CONTENT_TYPE", "").startswith("multipart/"):
             raise _Refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send the image itself as the body, not in a form.")
         return self._inspect(request)

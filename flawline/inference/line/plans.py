@@ -14,6 +14,7 @@ from flawline.inference.line.settings import OWN_PRODUCT, LineSettings
 from flawline.inference.lookup import class_names, definition_of, find_station, station_model
 from flawline.inference.models import Station
 from flawline.inference.models.verdicts import StationGone
+from flawline.inference.station_tokens import tokens_of
 from flawline.platform.models import ApiToken, Project
 from flawline.platform.roles import Action, roles_that_may
 from flawline.training.model_files import local_folder
@@ -76,7 +77,7 @@ class StationFile:
             line = line.model_copy(update={"folder": folder.model_copy(update=paths)})
         files = {OWN_PRODUCT: self._path} | {each.number: self._beside(each.station) for each in line.products}
         products = {number: self._product(path) for number, path in files.items()}
-        tokens = _tokens(None) if line.http else frozenset()
+        tokens = _tokens(self._path) if line.http else frozenset()
         return Plan(f"file-{digest(self.address)}", None, line.model_dump_json(), products, tokens)
 
     def _beside(self, path: str) -> Path:
@@ -108,7 +109,7 @@ class SavedStation:
         for number, name in others.items():
             missing = ProductPlan(name, problem=f"The project has no station “{name}”.")
             products[number] = _saved_product(named[name]) if name in named else missing
-        tokens = _tokens(station.project) if line.http else frozenset()
+        tokens = _tokens(station) if line.http else frozenset()
         return Plan(_key(station), station.pk, line.model_dump_json(), products, tokens)
 
 
@@ -125,14 +126,14 @@ def _settings(line: Any, changes: dict[str, Any], owner: str) -> LineSettings:
         raise UserError(f"The line settings of {owner} are not valid. {describe_invalid(error)}") from None
 
 
-def _tokens(project: Project | None) -> frozenset[str]:
-    """Administrators may send images, and so may those who operate the project's stations."""
+def _tokens(station: Station | Path) -> frozenset[str]:
+    """The station's own, administrators', and those of people who operate the project's stations."""
     tokens = ApiToken.objects.filter(user__is_active=True)
     allowed = tokens.filter(user__is_superuser=True)
-    if project:
-        operators = project.memberships.filter(role__in=roles_that_may(Action.OPERATE))
+    if isinstance(station, Station):
+        operators = station.project.memberships.filter(role__in=roles_that_may(Action.OPERATE))
         allowed |= tokens.filter(user__in=operators.values("user"))
-    return frozenset(allowed.values_list("digest", flat=True))
+    return frozenset(key for rows in (allowed, tokens_of(station)) for key in rows.values_list("digest", flat=True))
 
 
 def _saved_product(station: Station) -> ProductPlan:

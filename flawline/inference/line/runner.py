@@ -124,7 +124,7 @@ class Runner:
             stack.callback(self._report_stop)
             self._outputs.append(Database(spool, plan.station))
         if line.http:
-            listener = Listener(line.http, engine, plan.name, lambda: self._follower.plan.tokens)
+            listener = Listener(line.http, engine, plan.name, self._follower.admits)
             stack.callback(listener.close)
         if line.modbus:
             self._modbus = ModbusServer(line.modbus, Registers(spool, engine, line.modbus.max_age, self._status_bits))

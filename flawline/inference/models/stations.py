@@ -43,3 +43,18 @@ class StationRevision(models.Model):
     @property
     def project(self) -> Project:
         return self.station.project
+
+
+class StationToken(models.Model):
+    """Lets a camera send images to one station: a saved one, or else the one in a file."""
+
+    station = models.ForeignKey(Station, models.CASCADE, null=True, related_name="tokens")
+    file = models.TextField(blank=True, help_text="As a file: URL.")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True, help_text="SHA-256; the token itself is never stored.")
+    created = models.DateTimeField(auto_now_add=True)
+    last_used = models.DateTimeField(null=True, help_text="To the minute.")
+
+    @property
+    def project(self) -> Project | None:
+        return self.station.project if self.station else None

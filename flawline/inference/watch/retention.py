@@ -17,6 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from flawline.annotations.batches import giving_way
 from flawline.inference.models import PartDefect, PartRecord, PicturePack, Shelf, Station
 from flawline.inference.models.verdicts import StationGone, lock_station
+from flawline.platform import audit
 from flawline.platform.storage import FolderStorage
 from flawline.vision.station.verdict import Outcome
 
@@ -58,7 +59,12 @@ def shelves_of(station: Station) -> list[Shelf]:
 def set_limits(station: Station, limits: Mapping[Outcome, RetentionLimits]) -> None:
     shelves = shelves_of(station)
     for verdict, new in limits.items():
-        station.shelves.filter(verdict=verdict).update(**new.model_dump())
+        values = new.model_dump()
+        with transaction.atomic():
+            if station.shelves.filter(verdict=verdict).exclude(**values).update(**values):
+                audit.record(
+                    audit.Event.RETENTION_CHANGED, station.name, station.project, verdict=verdict, after=values
+                )
     prune_shelves(shelves, seconds=1)
 
 

@@ -9,13 +9,13 @@ from rest_framework.authentication import SessionAuthentication
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.throttling import SimpleRateThrottle
 
 from flawline import __version__
 from flawline.errors import UserError
 from flawline.platform import accounts
 from flawline.platform.models import User
 from flawline.platform.rest.endpoints import Endpoint
+from flawline.platform.throttling import password_try, remember_browser
 
 
 class MeSerializer(serializers.ModelSerializer):
@@ -47,24 +47,12 @@ class PasswordChangeSerializer(serializers.Serializer):
     new = serializers.CharField(max_length=1000, trim_whitespace=False)
 
 
-class PasswordTries(SimpleRateThrottle):
-    """For each address and account, so that one person's typing locks out nobody else."""
-
-    rate = "10/minute"
-
-    def get_cache_key(self, request: Request, view: Any) -> str | None:
-        if request.method != "POST":
-            return None
-        name = str(request.user if isinstance(view, Password) else view.json.get("name")).strip().upper()
-        return accounts.token_digest(f"{self.get_ident(request)} {name}")
-
-    def forget(self, view: Endpoint) -> None:
-        self.cache.delete(self.get_cache_key(view.request, view))
-
-
 class OpenEndpoint(Endpoint):
     permission_classes = [AllowAny]
-    throttle_classes = [PasswordTries]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        SessionAuthentication().enforce_csrf(request)  # DRF itself checks only those who are logged in
 
     def session(self) -> Response:
         get_token(self.request._request)  # sets the CSRF cookie
@@ -73,11 +61,11 @@ class OpenEndpoint(Endpoint):
         return Response(SessionSerializer(state).data, headers={"Cache-Control": "no-store"})
 
     def enter(self, user: User) -> Response:
-        SessionAuthentication().enforce_csrf(self.request)  # DRF itself checks only those who are logged in
         login(self.request._request, user)
-        PasswordTries().forget(self)
+        self.request.session.clear_expired()
         self.request.user = user
-        return self.session()
+        remember_browser(self.request._request, response := self.session(), user)
+        return response
 
 
 class Session(OpenEndpoint):
@@ -88,9 +76,10 @@ class Session(OpenEndpoint):
     @extend_schema(summary="Log in", request=LoginSerializer, responses=SessionSerializer)
     def post(self, request: Request) -> Response:
         given = self.body(LoginSerializer)
-        user = authenticate(request._request, username=given["name"], password=given["password"])
-        if user is None:
-            raise UserError("The name or the password is wrong.")
+        with password_try(request._request, given["name"]):
+            user = authenticate(request._request, username=given["name"], password=given["password"])
+            if user is None:
+                raise UserError("The name or the password is wrong.")
         return self.enter(user)
 
     @extend_schema(summary="Log out", responses={204: None})
@@ -106,16 +95,16 @@ class Setup(OpenEndpoint):
 
 
 class Password(Endpoint):
-    throttle_classes = [PasswordTries]
-
     @extend_schema(summary="Change your password", request=PasswordChangeSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         given = self.body(PasswordChangeSerializer)
-        if not self.user.check_password(given["current"]):
-            raise UserError("The current password is wrong.")
+        with password_try(request._request, self.user.username):
+            if not self.user.check_password(given["current"]):
+                raise UserError("The current password is wrong.")
         accounts.set_password(self.user, given["new"])
         update_session_auth_hash(request._request, self.user)
-        return Response(status=204)
+        remember_browser(request._request, response := Response(status=204), self.user)
+        return response
 
 
 urlpatterns = [

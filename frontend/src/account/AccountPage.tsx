@@ -1,11 +1,11 @@
-import { Alert, Button, Code, Group, PasswordInput, Table, TextInput } from "@mantine/core";
+import { Button, Group, PasswordInput } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { api, at } from "@/api/client";
 import { Form } from "@/components/Form";
 import { Page, Panel } from "@/components/Page";
 import { Refusal } from "@/components/Status";
 import { text } from "@/text";
-import { moment } from "@/text/format";
+import { TokenList } from "./TokenList";
 
 function Password() {
   const words = text.account.password;
@@ -37,39 +37,15 @@ function Tokens() {
   const words = text.account.tokens;
   const tokens = api.useSuspenseQuery("get", "/api/tokens/", { params: { query: { limit: 1000 } } }).data.results;
   const make = api.useMutation("post", "/api/tokens/");
-  const revoke = api.useMutation("delete", "/api/tokens/{id}/", { onSuccess: () => make.reset() });
+  const revoke = api.useMutation("delete", "/api/tokens/{id}/");
   return (
     <Panel title={words.title} hint={words.hint}>
-      <Form
-        onSubmit={(field, form) => make.mutate({ body: { name: field("name") } }, { onSuccess: () => form.reset() })}
-      >
-        <Group align="flex-end">
-          <TextInput name="name" label={words.name} maxLength={100} flex={1} />
-          <Button type="submit" variant="default">
-            {words.make}
-          </Button>
-        </Group>
-      </Form>
-      {make.data && (
-        <Alert title={words.once}>
-          <Code style={{ userSelect: "all" }}>{make.data.token}</Code>
-        </Alert>
-      )}
-      <Table>
-        <Table.Tbody>
-          {tokens.map((token) => (
-            <Table.Tr key={token.id}>
-              <Table.Td>{token.name}</Table.Td>
-              <Table.Td c="dimmed">{moment(token.created)}</Table.Td>
-              <Table.Td ta="right">
-                <Button size="compact-sm" variant="subtle" color="red" onClick={() => revoke.mutate(at(token.id))}>
-                  {words.revoke}
-                </Button>
-              </Table.Td>
-            </Table.Tr>
-          ))}
-        </Table.Tbody>
-      </Table>
+      <TokenList
+        tokens={tokens}
+        made={make.data}
+        onMake={(name, onSuccess) => make.mutate({ body: { name } }, { onSuccess })}
+        onRevoke={(id) => revoke.mutate(at(id))}
+      />
     </Panel>
   );
 }

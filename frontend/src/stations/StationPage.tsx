@@ -17,6 +17,7 @@ import { LineForm } from "./LineForm";
 import { stationRoute, type Tab } from "./routes";
 import { SaveDialog, type Edit } from "./SaveDialog";
 import { Scorings } from "./Scorings";
+import { Tokens } from "./Tokens";
 import { TomlButton } from "./TomlButton";
 import { Views } from "./Views";
 
@@ -61,7 +62,9 @@ function Editor({ station }: { station: Station }) {
   if (!shown) return <Waiting />;
 
   const definition = edit?.definition ?? ({ ...shown.definition, name: station.name } as Definition);
-  const tabs = (Object.keys(words.tabs) as Tab[]).filter((tab) => tab !== "line" || admin);
+  const tabs = (Object.keys(words.tabs) as Tab[]).filter(
+    (tab) => (tab !== "line" || admin) && (tab !== "tokens" || editable),
+  );
   const tab = tabs.find((one) => one === search.tab) ?? "views";
   const actions = (
     <>
@@ -125,6 +128,7 @@ function Editor({ station }: { station: Station }) {
         {tab === "score" && <Scorings station={station} />}
         {tab === "history" && <History station={station} />}
         {tab === "line" && <LineForm station={station} />}
+        {tab === "tokens" && <Tokens station={station} />}
       </Suspense>
       {saving && (
         <SaveDialog

@@ -2,6 +2,7 @@ import { ActionIcon, Alert, Button, Menu, Table, TextInput } from "@mantine/core
 import { useDisclosure, useInputState } from "@mantine/hooks";
 import { IconDots, IconPlus, IconSearch } from "@tabler/icons-react";
 import { useState } from "react";
+import { AccountTokens } from "@/account/AccountTokens";
 import { api, at, type Schemas } from "@/api/client";
 import { useUser } from "@/app/session";
 import { Page, Panel } from "@/components/Page";
@@ -18,7 +19,7 @@ const SEARCH_FROM = 12;
 
 function AccountRow({ account }: { account: Schemas["Account"] }) {
   const { name, admin, active, last_login: lastLogin, sole_owner_of: owned } = account;
-  const [dialog, setDialog] = useState<"password" | "deactivate" | null>(null);
+  const [dialog, setDialog] = useState<"password" | "tokens" | "deactivate" | null>(null);
   const close = () => setDialog(null);
   const leave = account.id === useUser().id ? { meta: { quiet: true }, onSuccess: () => location.assign("/") } : {};
   const { mutate } = api.useMutation("patch", "/api/accounts/{id}/", leave);
@@ -38,6 +39,7 @@ function AccountRow({ account }: { account: Schemas["Account"] }) {
           </Menu.Target>
           <Menu.Dropdown>
             <Menu.Item onClick={() => setDialog("password")}>{words.setPassword}</Menu.Item>
+            <Menu.Item onClick={() => setDialog("tokens")}>{text.account.tokens.title}</Menu.Item>
             <Menu.Item onClick={() => change({ admin: !admin })}>{admin ? words.demote : words.promote}</Menu.Item>
             {active ? (
               <Menu.Item color="red" onClick={() => setDialog("deactivate")}>
@@ -49,6 +51,7 @@ function AccountRow({ account }: { account: Schemas["Account"] }) {
           </Menu.Dropdown>
         </Menu>
         {dialog === "password" && <NewPassword account={account} onClose={close} />}
+        {dialog === "tokens" && <AccountTokens account={account} onClose={close} />}
         {dialog === "deactivate" && (
           <Confirm
             title={words.deactivateTitle(name)}

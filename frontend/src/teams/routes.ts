@@ -1,9 +1,12 @@
-import { IconChartBar, IconChecklist, IconUsers, IconUserShield } from "@tabler/icons-react";
+import { IconChartBar, IconChecklist, IconHistory, IconUsers, IconUserShield } from "@tabler/icons-react";
 import { createRoute, lazyRouteComponent, redirect } from "@tanstack/react-router";
 import { projectRoute, rootRoute } from "@/app/routing";
 import { text } from "@/text";
 import { landingPage } from "./landing";
 import { progressSearch } from "./progressSearch";
+
+const auditPage = lazyRouteComponent(() => import("@/audit/AuditPage"));
+const auditMenu = { label: text.account.audit.title, icon: IconHistory };
 
 export const pages = [
   createRoute({
@@ -11,6 +14,12 @@ export const pages = [
     path: "accounts",
     component: lazyRouteComponent(() => import("./AccountsPage")),
     staticData: { needs: "administer", menu: { label: text.teams.accounts.title, icon: IconUserShield, order: 50 } },
+  }),
+  createRoute({
+    getParentRoute: () => rootRoute,
+    path: "audit",
+    component: auditPage,
+    staticData: { needs: "administer", menu: { ...auditMenu, order: 80 } },
   }),
 ] as const;
 
@@ -46,5 +55,11 @@ export const projectPages = [
       needs: "view_results",
       menu: { label: text.teams.members.title, icon: IconUsers, section: "project", order: 20 },
     },
+  }),
+  createRoute({
+    getParentRoute: () => projectRoute,
+    path: "audit",
+    component: auditPage,
+    staticData: { needs: "manage_project", menu: { ...auditMenu, section: "project", order: 80 } },
   }),
 ] as const;

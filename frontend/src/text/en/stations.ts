@@ -18,7 +18,11 @@ export const stations = {
     fromFile: (name: string) => `Views and rules come from ${name}.`,
     submit: "Create",
   },
-  tabs: { views: "Views", score: "Score", history: "History", line: "Line" },
+  tabs: { views: "Views", score: "Score", history: "History", line: "Line", tokens: "Tokens" },
+  tokens: {
+    title: "Station tokens",
+    hint: "A camera sends one with each image to this station's HTTP listener. It allows nothing else.",
+  },
   file: { save: "Download TOML", load: "Load TOML", tooLarge: "A station's file takes at most 1 MB." },
   unsaved: "Unsaved changes",
   discard: "Discard",
