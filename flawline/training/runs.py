@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.models import Mark, Version
 from flawline.annotations.samples import version_entries
+from flawline.annotations.teamwork.findings import changed_after_check
 from flawline.annotations.versions import find_version, freeze_version
 from flawline.errors import UserError
 from flawline.platform import audit
@@ -152,6 +153,9 @@ def checked_plan(plan: Plan, start: RegisteredModel | None) -> Plan:
 def _version_warnings(version: Version, start: RegisteredModel | None) -> Iterable[str]:
     if not version.counts["test"]["images"]:
         yield "There is no test split, so the figures are from val. Val also chose the model, so they flatter it."
+    test = version.items.filter(split="test").values_list("image", "revision__number")
+    if changed := changed_after_check(version.project, test)[0]:
+        yield f"A label check led to changes in {changed:,} of the test images, so the figures flatter the model."
     if start:
         held_out = version.items.exclude(split="train").values_list("file", flat=True)
         if known := len(seen_by(start).train.intersection(held_out)):
