@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
+from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import URLPattern, include, path, re_path
 from django.views.decorators.http import require_safe
@@ -14,6 +14,7 @@ from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from flawline.platform.browser_policy import as_page
+from flawline.platform.faults import DATABASE_DOWN, fault_of
 
 
 def api_patterns() -> Iterator[URLPattern]:
@@ -24,8 +25,11 @@ def api_patterns() -> Iterator[URLPattern]:
 
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error as error:
+        return JsonResponse({"ready": False, "detail": str(fault_of(error) or DATABASE_DOWN)}, status=503)
     return JsonResponse({"ready": True})
 
 
