@@ -20,7 +20,7 @@ from tests.support.installation import PASSWORD
 from tests.support.parts import inspected
 from tests.support.rollers import write_roller_detector
 
-KINDS = ["good", "scratched", "large-mark", "small-mark", "scratched", "large-mark"]
+KINDS = ["good", "scratched", "large-mark", "small-mark", "scratched", "large-mark", "good"]
 
 
 @dataclass
@@ -71,7 +71,8 @@ def furnish():
         (folder / "model.json").write_text(json.dumps(card | {"origin": {"key": f"{number:032x}"}}))
         run_here(lifecycle.create_job("model-upload", project, {"path": str(folder), "name": "net"}))
     post("models/2/promotion")
-    post("projects/1/stations", name="rollers", definition=roller_station("production").model_dump(mode="json"))
+    definition = roller_station("production").model_dump(mode="json", exclude_none=True)
+    post("projects/1/stations", name="rollers", definition=definition)
     post("stations/1/tokens", name="camera")
     store_parts(1, [inspected("A", "scratch", images={"top": picture})])
     post("images/1/comments", text="Look here")
@@ -85,10 +86,19 @@ def furnish():
     run_jobs()
     found = {"images": {images[0].name: {"size": images[0].info.size, "shapes": []}}}
     run("prediction-imports", name="elsewhere", upload=upload("found.json", json.dumps(found).encode()))
-    post("projects/1/sweeps", recipe="texture-classifier", vary={"seed": [1, 2]})
+    project.findings.create(image_id=1, revision=1, rank=1, score=0.5, kind="missed", bbox=[1, 1, 9, 9])
+    post("projects/1/run-forecast")  # the first one starts a program, to count the cores
+    post("projects/1/sweeps", vary={"seed": [1, 2]})
     for job in Job.objects.filter(state=Job.State.QUEUED):
         lifecycle.cancel(job)
 
+    shapes = [
+        {"kind": "box", "bbox": [1.0, 2.0, 30.0, 40.0], "attributes": {"depth": 1}},
+        {"kind": "polygon", "points": [[1.0, 1.0], [20.0, 1.0], [9.0, 30.0]]},
+        {"kind": "circle", "center": [20.0, 20.0], "radius": 5.0},
+        {"kind": "ellipse", "center": [20.0, 20.0], "radii": [5.0, 9.0], "angle": 0.5},
+        {"kind": "mask", "bbox": [2, 2, 4, 4], "runs": [1, 3]},
+    ]
     classes = list(project.classes.values_list("name", flat=True))
     values = {
         **{name: [1, 2] for name in ("model", "into", "class_id", "baseline", "replaces", "start_from", "image")},
@@ -97,6 +107,10 @@ def furnish():
         "ids": [[1], [4, 5, 6], list(range(1, 20))],
         "people": [[1]],
         "class": classes,
+        "shapes": [[shape | {"class": classes[0]}] for shape in shapes],
+        "definition": [definition],
+        "view": definition["views"],
+        "vary": [{"seed": [1, 2]}],
         "name": ["rollers", "other", "new"],
         "product": ["rollers"],
         "password": [PASSWORD],
@@ -105,6 +119,6 @@ def furnish():
         "zone": ["Asia/Shanghai"],
         "stamp": [client.get("/api/stations/1/line/").data["stamp"]],
     }
-    query_values = {"models": ["1", "1,2"], "ids": ["1", "4,5,6"], "cursor": ["cD0x"]}
+    query_values = {"cursor": ["cD0x"], "ids": [[1], [4, 5]]}
     jobs = dict(Job.objects.order_by("-pk").values_list("kind", "pk"))
     return Furnished(accounts.issue_token(administrator, "fuzzer")[1], picture, values, query_values, jobs)
