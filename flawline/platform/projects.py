@@ -2,6 +2,7 @@ from django.db import IntegrityError, connection, transaction
 
 from flawline.errors import UserError
 from flawline.platform import audit
+from flawline.platform.jobs.kinds import kinds_in
 from flawline.platform.models import Job, Project, User
 from flawline.platform.roles import Role
 from flawline.platform.signals import project_ending
@@ -43,7 +44,7 @@ def update_project(project: Project, *, name: str, description: str) -> None:
 def delete_project(project: Project, *, confirmation: str) -> None:
     if confirmation != project.name:
         raise UserError("To delete a project for good, give its exact name.")
-    if project.jobs.filter(state__in=Job.UNFINISHED).exists():
+    if project.jobs.filter(state__in=Job.UNFINISHED).exclude(kind__in=kinds_in("assist")).exists():
         raise UserError("This project has unfinished jobs. Cancel them first.")
     project_ending.send(None, project=project)
     folder = project_folder(project.pk)

@@ -176,8 +176,16 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "flawline.platform.logs.Formatter",
+            "format": "%(asctime)s %(levelname)s %(name)s%(subject)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {name: {"level": "ERROR"} for name in ("django", "waitress.queue")},
+    "loggers": {
+        **{name: {"level": "ERROR"} for name in ("django", "waitress.queue")},
+        "flawline.platform.jobs": {"level": "INFO"},
+    },
 }

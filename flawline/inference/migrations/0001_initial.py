@@ -290,6 +290,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="StationToken",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("file", models.TextField(blank=True, help_text="As a file: URL.")),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "digest",
+                    models.CharField(
+                        help_text="SHA-256; the token itself is never stored.", max_length=64, unique=True
+                    ),
+                ),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("last_used", models.DateTimeField(help_text="To the minute.", null=True)),
+                (
+                    "station",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tokens",
+                        to="inference.station",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="YieldTally",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

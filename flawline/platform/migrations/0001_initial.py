@@ -3,6 +3,7 @@ import django.db.models.deletion
 import django.db.models.functions.datetime
 import django.db.models.functions.text
 import django.utils.timezone
+import flawline.platform.fields
 import flawline.platform.models
 from django.conf import settings
 from django.db import migrations, models
@@ -16,6 +17,15 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="PasswordTry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(db_index=True, max_length=32)),
+                ("account", models.CharField(db_index=True, max_length=32)),
+                ("time", models.DateTimeField(auto_now_add=True, db_index=True)),
+            ],
+        ),
         migrations.CreateModel(
             name="Project",
             fields=[
@@ -246,6 +256,80 @@ class Migration(migrations.Migration):
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="memberships", to="platform.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("time", models.DateTimeField(auto_now_add=True)),
+                ("actor", models.TextField(blank=True, help_text="An account or, for a command, the system's user.")),
+                (
+                    "via",
+                    models.CharField(
+                        choices=[("browser", "Browser"), ("token", "Token"), ("command", "Command")], max_length=10
+                    ),
+                ),
+                ("token", models.TextField(blank=True, help_text="The name of the token that was used.")),
+                (
+                    "address",
+                    models.TextField(
+                        blank=True, help_text="The client's address, or the computer that ran the command."
+                    ),
+                ),
+                (
+                    "event",
+                    models.CharField(
+                        choices=[
+                            ("account.created", "Account Created"),
+                            ("account.password_set", "Password Set"),
+                            ("account.administrator_made", "Administrator Made"),
+                            ("account.administrator_revoked", "Administrator Revoked"),
+                            ("account.deactivated", "Account Deactivated"),
+                            ("account.activated", "Account Activated"),
+                            ("token.made", "Token Made"),
+                            ("token.revoked", "Token Revoked"),
+                            ("project.created", "Project Created"),
+                            ("project.renamed", "Project Renamed"),
+                            ("project.deleted", "Project Deleted"),
+                            ("member.added", "Member Added"),
+                            ("member.role_changed", "Role Changed"),
+                            ("member.removed", "Member Removed"),
+                            ("images.binned", "Images Binned"),
+                            ("images.restored", "Images Restored"),
+                            ("images.deleted", "Images Deleted"),
+                            ("class.merged", "Class Merged"),
+                            ("class.deleted", "Class Deleted"),
+                            ("version.deleted", "Version Deleted"),
+                            ("run.deleted", "Run Deleted"),
+                            ("model.promoted", "Model Promoted"),
+                            ("model.rolled_back", "Model Rolled Back"),
+                            ("model.archived", "Model Archived"),
+                            ("model.restored", "Model Restored"),
+                            ("model.deleted", "Model Deleted"),
+                            ("model.thresholds_changed", "Thresholds Changed"),
+                            ("batch.deleted", "Batch Deleted"),
+                            ("station.line_changed", "Line Changed"),
+                            ("station.retention_changed", "Retention Changed"),
+                            ("station.token_made", "Station Token Made"),
+                            ("station.token_revoked", "Station Token Revoked"),
+                            ("station.deleted", "Station Deleted"),
+                        ],
+                        max_length=40,
+                    ),
+                ),
+                ("subject", models.TextField()),
+                ("details", flawline.platform.fields.JsonTextField(default=dict)),
+                ("project_name", models.TextField(blank=True, help_text="At the time.")),
+                (
+                    "project",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="audit_entries",
+                        to="platform.project",
                     ),
                 ),
             ],

@@ -11,7 +11,8 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
-from flawline.platform.models import Project, User
+from flawline.platform import logs
+from flawline.platform.models import Job, Project, User
 from flawline.platform.roles import ALLOWED, Action
 
 Target = TypeVar("Target", bound=Model)
@@ -28,6 +29,9 @@ class Endpoint(GenericAPIView):
     """Needs a login."""
 
     http_method_names = ["get", "head", "post", "put", "patch", "delete"]
+
+    def perform_authentication(self, request: Request) -> None:
+        logs.note(user=getattr(request.user, "username", None))
 
     @property
     def user(self) -> User:
@@ -67,6 +71,7 @@ class ProjectEndpoint(Endpoint, Generic[Target]):
         except self.targets.model.DoesNotExist:
             raise NotFound from None
         self.target, self.project = target, target if isinstance(target, Project) else target.project
+        logs.note(project=self.project.pk, job=target.pk if isinstance(target, Job) else None)
         if (role := self.project.role_of(self.user)) is None:
             raise NotFound
         self.role = role

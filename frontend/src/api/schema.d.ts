@@ -48,6 +48,46 @@ export interface paths {
         patch: operations["accounts_partial_update"];
         trace?: never;
     };
+    "/api/accounts/{id}/tokens/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * An account's API tokens
+         * @description Needs a login.
+         */
+        get: operations["accounts_tokens_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The whole audit log, newest first
+         * @description Needs a login.
+         */
+        get: operations["audit_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/batches/{id}/": {
         parameters: {
             query?: never;
@@ -1400,6 +1440,28 @@ export interface paths {
          *     Outsiders get the same 404 as for an object that does not exist.
          */
         post: operations["projects_assignments_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/audit/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A project's audit log
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["projects_audit_list"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2994,6 +3056,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/station-tokens/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke a station's token
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        delete: operations["station_tokens_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/stations/{id}/": {
         parameters: {
             query?: never;
@@ -3260,6 +3344,34 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/stations/{id}/tokens/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A station's tokens
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        get: operations["stations_tokens_list"];
+        put?: never;
+        /**
+         * Make a token that only sends images to this station
+         * @description Needs a role in the project that holds the object which the URL's `id` names.
+         *
+         *     Outsiders get the same 404 as for an object that does not exist.
+         */
+        post: operations["stations_tokens_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/stations/{id}/yield/": {
         parameters: {
             query?: never;
@@ -3382,7 +3494,7 @@ export interface paths {
         post?: never;
         /**
          * Revoke an API token
-         * @description Needs a login.
+         * @description Yours or, as an administrator, anyone's.
          */
         delete: operations["tokens_destroy"];
         options?: never;
@@ -3746,6 +3858,68 @@ export interface components {
             filters?: components["schemas"]["ImageFilterRequest"];
             /** @description In place of filters: so many from the pool. */
             count?: number;
+        };
+        AuditEntry: {
+            readonly id: number;
+            /** Format: date-time */
+            readonly time: string;
+            /** @description An account or, for a command, the system's user. */
+            readonly actor: string;
+            /**
+             * @description * `browser` - Browser
+             *     * `token` - Token
+             *     * `command` - Command
+             * @enum {string}
+             */
+            readonly via: "browser" | "token" | "command";
+            /** @description The name of the token that was used. */
+            readonly token: string;
+            /** @description The client's address, or the computer that ran the command. */
+            readonly address: string;
+            /**
+             * @description * `account.created` - Account Created
+             *     * `account.password_set` - Password Set
+             *     * `account.administrator_made` - Administrator Made
+             *     * `account.administrator_revoked` - Administrator Revoked
+             *     * `account.deactivated` - Account Deactivated
+             *     * `account.activated` - Account Activated
+             *     * `token.made` - Token Made
+             *     * `token.revoked` - Token Revoked
+             *     * `project.created` - Project Created
+             *     * `project.renamed` - Project Renamed
+             *     * `project.deleted` - Project Deleted
+             *     * `member.added` - Member Added
+             *     * `member.role_changed` - Role Changed
+             *     * `member.removed` - Member Removed
+             *     * `images.binned` - Images Binned
+             *     * `images.restored` - Images Restored
+             *     * `images.deleted` - Images Deleted
+             *     * `class.merged` - Class Merged
+             *     * `class.deleted` - Class Deleted
+             *     * `version.deleted` - Version Deleted
+             *     * `run.deleted` - Run Deleted
+             *     * `model.promoted` - Model Promoted
+             *     * `model.rolled_back` - Model Rolled Back
+             *     * `model.archived` - Model Archived
+             *     * `model.restored` - Model Restored
+             *     * `model.deleted` - Model Deleted
+             *     * `model.thresholds_changed` - Thresholds Changed
+             *     * `batch.deleted` - Batch Deleted
+             *     * `station.line_changed` - Line Changed
+             *     * `station.retention_changed` - Retention Changed
+             *     * `station.token_made` - Station Token Made
+             *     * `station.token_revoked` - Station Token Revoked
+             *     * `station.deleted` - Station Deleted
+             * @enum {string}
+             */
+            readonly event: "account.created" | "account.password_set" | "account.administrator_made" | "account.administrator_revoked" | "account.deactivated" | "account.activated" | "token.made" | "token.revoked" | "project.created" | "project.renamed" | "project.deleted" | "member.added" | "member.role_changed" | "member.removed" | "images.binned" | "images.restored" | "images.deleted" | "class.merged" | "class.deleted" | "version.deleted" | "run.deleted" | "model.promoted" | "model.rolled_back" | "model.archived" | "model.restored" | "model.deleted" | "model.thresholds_changed" | "batch.deleted" | "station.line_changed" | "station.retention_changed" | "station.token_made" | "station.token_revoked" | "station.deleted";
+            readonly subject: string;
+            readonly details: {
+                [key: string]: unknown;
+            };
+            readonly project: number | null;
+            /** @description At the time. */
+            readonly project_name: string;
         };
         /** AugmentationTrial */
         AugmentationTrialRequest: {
@@ -6746,6 +6920,19 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Account"][];
         };
+        PaginatedAuditEntryList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["AuditEntry"][];
+        };
         PaginatedBatchList: {
             /**
              * Format: uri
@@ -8957,11 +9144,18 @@ export interface components {
         };
         Token: {
             readonly id: number;
+            /** @description What it is for. */
             name: string;
             /** Format: date-time */
             readonly created: string;
+            /**
+             * Format: date-time
+             * @description To the minute.
+             */
+            readonly last_used: string | null;
         };
         TokenRequest: {
+            /** @description What it is for. */
             name: string;
         };
         /**
@@ -9518,6 +9712,94 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Account"];
+                };
+            };
+        };
+    };
+    accounts_tokens_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedTokenList"];
+                };
+            };
+        };
+    };
+    audit_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /**
+                 * @description * `account.created` - account.created
+                 *     * `account.password_set` - account.password_set
+                 *     * `account.administrator_made` - account.administrator_made
+                 *     * `account.administrator_revoked` - account.administrator_revoked
+                 *     * `account.deactivated` - account.deactivated
+                 *     * `account.activated` - account.activated
+                 *     * `token.made` - token.made
+                 *     * `token.revoked` - token.revoked
+                 *     * `project.created` - project.created
+                 *     * `project.renamed` - project.renamed
+                 *     * `project.deleted` - project.deleted
+                 *     * `member.added` - member.added
+                 *     * `member.role_changed` - member.role_changed
+                 *     * `member.removed` - member.removed
+                 *     * `images.binned` - images.binned
+                 *     * `images.restored` - images.restored
+                 *     * `images.deleted` - images.deleted
+                 *     * `class.merged` - class.merged
+                 *     * `class.deleted` - class.deleted
+                 *     * `version.deleted` - version.deleted
+                 *     * `run.deleted` - run.deleted
+                 *     * `model.promoted` - model.promoted
+                 *     * `model.rolled_back` - model.rolled_back
+                 *     * `model.archived` - model.archived
+                 *     * `model.restored` - model.restored
+                 *     * `model.deleted` - model.deleted
+                 *     * `model.thresholds_changed` - model.thresholds_changed
+                 *     * `batch.deleted` - batch.deleted
+                 *     * `station.line_changed` - station.line_changed
+                 *     * `station.retention_changed` - station.retention_changed
+                 *     * `station.token_made` - station.token_made
+                 *     * `station.token_revoked` - station.token_revoked
+                 *     * `station.deleted` - station.deleted
+                 */
+                event?: "account.created" | "account.password_set" | "account.administrator_made" | "account.administrator_revoked" | "account.deactivated" | "account.activated" | "token.made" | "token.revoked" | "project.created" | "project.renamed" | "project.deleted" | "member.added" | "member.role_changed" | "member.removed" | "images.binned" | "images.restored" | "images.deleted" | "class.merged" | "class.deleted" | "version.deleted" | "run.deleted" | "model.promoted" | "model.rolled_back" | "model.archived" | "model.restored" | "model.deleted" | "model.thresholds_changed" | "batch.deleted" | "station.line_changed" | "station.retention_changed" | "station.token_made" | "station.token_revoked" | "station.deleted";
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description Part of the actor, the subject or the project. */
+                search?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedAuditEntryList"];
                 };
             };
         };
@@ -11229,6 +11511,70 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Assigned"];
+                };
+            };
+        };
+    };
+    projects_audit_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /**
+                 * @description * `account.created` - account.created
+                 *     * `account.password_set` - account.password_set
+                 *     * `account.administrator_made` - account.administrator_made
+                 *     * `account.administrator_revoked` - account.administrator_revoked
+                 *     * `account.deactivated` - account.deactivated
+                 *     * `account.activated` - account.activated
+                 *     * `token.made` - token.made
+                 *     * `token.revoked` - token.revoked
+                 *     * `project.created` - project.created
+                 *     * `project.renamed` - project.renamed
+                 *     * `project.deleted` - project.deleted
+                 *     * `member.added` - member.added
+                 *     * `member.role_changed` - member.role_changed
+                 *     * `member.removed` - member.removed
+                 *     * `images.binned` - images.binned
+                 *     * `images.restored` - images.restored
+                 *     * `images.deleted` - images.deleted
+                 *     * `class.merged` - class.merged
+                 *     * `class.deleted` - class.deleted
+                 *     * `version.deleted` - version.deleted
+                 *     * `run.deleted` - run.deleted
+                 *     * `model.promoted` - model.promoted
+                 *     * `model.rolled_back` - model.rolled_back
+                 *     * `model.archived` - model.archived
+                 *     * `model.restored` - model.restored
+                 *     * `model.deleted` - model.deleted
+                 *     * `model.thresholds_changed` - model.thresholds_changed
+                 *     * `batch.deleted` - batch.deleted
+                 *     * `station.line_changed` - station.line_changed
+                 *     * `station.retention_changed` - station.retention_changed
+                 *     * `station.token_made` - station.token_made
+                 *     * `station.token_revoked` - station.token_revoked
+                 *     * `station.deleted` - station.deleted
+                 */
+                event?: "account.created" | "account.password_set" | "account.administrator_made" | "account.administrator_revoked" | "account.deactivated" | "account.activated" | "token.made" | "token.revoked" | "project.created" | "project.renamed" | "project.deleted" | "member.added" | "member.role_changed" | "member.removed" | "images.binned" | "images.restored" | "images.deleted" | "class.merged" | "class.deleted" | "version.deleted" | "run.deleted" | "model.promoted" | "model.rolled_back" | "model.archived" | "model.restored" | "model.deleted" | "model.thresholds_changed" | "batch.deleted" | "station.line_changed" | "station.retention_changed" | "station.token_made" | "station.token_revoked" | "station.deleted";
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description Part of the actor, the subject or the project. */
+                search?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedAuditEntryList"];
                 };
             };
         };
@@ -13553,6 +13899,26 @@ export interface operations {
             };
         };
     };
+    station_tokens_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     stations_retrieve: {
         parameters: {
             query?: never;
@@ -13957,6 +14323,52 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    stations_tokens_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"][];
+                };
+            };
+        };
+    };
+    stations_tokens_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewToken"];
                 };
             };
         };
