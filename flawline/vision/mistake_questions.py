@@ -26,6 +26,7 @@ QUESTION = np.dtype(
 )
 Questions = NDArray[Any]
 
+_WEAKEST_PIECE = 0.4  # of the best piece's score
 _UNSURE = 0.1  # that a model sees nothing is no evidence, until it has shown that it seldom misses this class
 
 
@@ -88,7 +89,10 @@ class _Comparison:
         return self._of_guesses("marked_good", best, self.good[self.guesses.image[best]] * self.unmarked[best])
 
     def missed(self) -> Questions:
-        rows = np.flatnonzero(self.alarming & (self.outlined & ~self.good)[self.guesses.image])
+        """Of the guesses on a label, only the best counts as agreeing: it would show if that label were missed."""
+        asked = self.unmarked > 0
+        asked[self.guess[_best(self.label, self.score[self.guess], self.same & (self.iou > 0.3))]] = True
+        rows = np.flatnonzero(asked & self.alarming & (self.outlined & ~self.good)[self.guesses.image])
         return self._of_guesses("missed", rows, self.unmarked[rows])
 
     def wrong_class(self) -> Questions:
@@ -101,9 +105,20 @@ class _Comparison:
         return self._of_labels("wrong_class", label, votes[best] - rival[label], ~self.same[best], seen)
 
     def loose(self) -> Questions:
-        votes = self.score[self.guess] * _ramp(np.maximum(self.iou, self.inside), 0.3, 0.7)
-        best = _best(self.label, votes, self.same & (self.judged & self.boxes)[self.label])
-        return self._of_labels("loose", self.label[best], votes[best], _ramp(self.holds[best], 0.7, 0.4))
+        """A model may see one defect in pieces, so the box is measured against the span of all likely ones."""
+        labels, count = self.labels, len(self.labels.marks)
+        own = self.same & (self.iou >= _most(len(self.score), self.guess, self.iou * self.same)[self.guess])
+        votes = own * self.score[self.guess] * _ramp(np.maximum(self.iou, self.inside), 0.3, 0.7)
+        sureness = _most(count, self.label, votes)
+        pieces = np.flatnonzero((votes > 0) & (votes >= _WEAKEST_PIECE * sureness[self.label]))
+        label, edges = self.label[pieces], self.guesses.box[:, self.guess[pieces]]
+        filled = np.ones(count)
+        for low, high in ((0, 2), (1, 3)):
+            side = labels.box[high] - labels.box[low]
+            reaches = labels.box[high][label] - edges[low], edges[high] - labels.box[low][label]
+            filled *= (sum(np.minimum(_most(count, label, reach) / side, 1) for reach in reaches) - 1).clip(0)
+        rows = np.flatnonzero((sureness > 0) & self.judged & self.boxes)
+        return self._of_labels("loose", rows, sureness[rows], _ramp(filled[rows], 0.7, 0.4))
 
     def doubled(self) -> Questions:
         labels = self.labels
@@ -137,6 +152,7 @@ def _rows(kind: str, regions: Regions, rows: Integers, *answers: ArrayLike) -> Q
 
 
 def _ramp(values: Floats, none: float, full: float) -> Floats:
+    """From 0 at `none` to 1 at `full`."""
     return ((values - none) / (full - none)).clip(0, 1)
 
 

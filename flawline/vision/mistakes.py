@@ -18,6 +18,8 @@ from flawline.vision.shapes import Box
 
 FAINTEST = 0.02  # the lowest score that a prediction needs to count
 _LEAST_SCORE = 0.2
+# People seldom draw where nothing is, and a wrong class is only one of the others.
+_COMMONNESS = np.array([{"nothing_there": 0.1, "wrong_class": 0.5}.get(kind, 1) for kind in KINDS])
 _BINS = np.linspace(0, 1, 41)
 _NEIGHBOURS = np.exp(-(((_BINS[:, None] - _BINS) / 0.08) ** 2) / 2)
 _PRIOR_ANSWERS = 3  # with fewer like it, a prediction's own score says how far to trust it
@@ -55,8 +57,9 @@ class LabelCheck:
         """With their images' keys, worst first."""
         doubts, names = np.concatenate(self._doubts), dict(enumerate(spec.name for spec in self._classes))
         asked, disagreed = ((counts @ _NEIGHBOURS)[_cells(doubts)] for counts in (self._asked, self._disagreed))
-        agreed = (asked - disagreed) + _PRIOR_ANSWERS * doubts["sureness"]
-        scores = doubts["disagreement"] * agreed / (asked - doubts["disagreement"] + _PRIOR_ANSWERS)
+        agreed = (asked - disagreed + _PRIOR_ANSWERS * doubts["sureness"]) * _COMMONNESS[doubts["kind"]]
+        disagreed += _PRIOR_ANSWERS * (1 - doubts["sureness"]) - doubts["disagreement"]  # without its own
+        scores = doubts["disagreement"] * agreed / (agreed + disagreed)
         order = np.argsort(-scores, kind="stable")
         for row in order[scores[order] >= _LEAST_SCORE]:
             doubt = doubts[row]

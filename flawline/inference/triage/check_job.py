@@ -86,7 +86,9 @@ def _worst(
     answers = Answers(job.project, classes)
     by_image: dict[int, list[Finding]] = {}
     for key, mistake in check.mistakes():
-        if len(by_image.get(key, ())) >= _MOST_ON_AN_IMAGE or (key not in by_image and len(by_image) >= top):
+        if key not in by_image and len(by_image) == top:
+            break
+        if len(by_image.get(key, ())) == _MOST_ON_AN_IMAGE:
             continue
         finding = Finding(
             project=job.project,

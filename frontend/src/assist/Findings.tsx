@@ -73,7 +73,10 @@ function List({ state }: { state: State }) {
     <>
       <Refusal error={list.error} />
       {findings?.length === 0 && <Text size="sm">{words.none}</Text>}
-      <div role="list" style={{ display: "grid", gap: 16, gridTemplateColumns: "repeat(auto-fill, minmax(175px, 1fr))" }}>
+      <div
+        role="list"
+        style={{ display: "grid", gap: 16, gridTemplateColumns: "repeat(auto-fill, minmax(175px, 1fr))" }}
+      >
         {findings?.map((finding) => (
           <Card key={finding.id} finding={finding} />
         ))}

@@ -78,7 +78,11 @@ export const assist = {
     withCount: (words: string, number: number) => `${words} (${count(number)})`,
     none: "There are none.",
     review: "Review them",
-    clear: { action: "Clear", title: "Clear the open findings?", hint: "They leave the review queue. No label changes." },
+    clear: {
+      action: "Clear",
+      title: "Clear the open findings?",
+      hint: "They leave the review queue. No label changes.",
+    },
     kinds: {
       marked_good: "Marked good",
       missed: "Missed defect",
