@@ -12,6 +12,7 @@ from flawline.errors import UserError
 from flawline.platform.projects import find_project
 from flawline.recipes import PRESETS
 from flawline.training.forecast import forecast
+from flawline.training.hardware import local_trainer
 from flawline.training.sweeps import MAX_RUNS, NewSweep, cancel_sweep, create_sweep
 
 _VARY_HELP = f"Values to try, between commas or as a JSON list. Each mix is one run, up to {MAX_RUNS}."
@@ -40,7 +41,7 @@ def sweep(
     started = create_sweep(target, request)
     runs, models = list(started.runs.order_by("id")), []
     try:
-        expected = timedelta(seconds=round(forecast(target, request).seconds))
+        expected = timedelta(seconds=round(forecast(target, request, local_trainer()).seconds))
         err.print(f"{len(runs)} runs, which should take roughly {expected}")
         for number, run in enumerate(runs, 1):
             err.print(f"Run {number} of {len(runs)}: {run.name}")

@@ -2,9 +2,12 @@ import pytest
 
 from flawline.annotations.models import Mark
 from flawline.annotations.versions import freeze_version
+from flawline.platform.models import Worker
 from flawline.recipes import PRESETS
+from flawline.recipes.settings import STRONG_BACKBONE
 from flawline.training import forecast
 from tests.runs.conftest import DETECTOR, refusal
+from tests.support.workers import add_worker
 
 
 @pytest.fixture
@@ -58,3 +61,20 @@ def test_a_finished_run_sets_the_speed_and_lends_its_layers(ask, train, monkeypa
     assert before["measured"]
     assert after["seconds"] > 10 * before["seconds"]
     assert (after["runs"][0]["recipe"], len(after["anchors"][0]["sets"][1]["sizes"])) == ("faster-rcnn", 9)
+    add_worker("a", gpus=1)
+    assert not ask(settings={"epochs": 100}).json()["measured"]
+
+
+def test_a_forecast_is_for_the_workers_hardware(ask):
+    body = {"recipe": "ssd", "settings": {"epochs": 2000, "batch": 8}}
+    add_worker("a", "gpu")
+    Worker.objects.update(cores=1, processor="Small")
+    small = ask(**body).json()
+    Worker.objects.update(cores=32)
+    assert small["device"] == "Small ×1"
+    assert ask(**body).json()["seconds"] < small["seconds"] / 5
+
+    add_worker("b", gpus=2)
+    sweep = ask(settings={"minutes": 5}, vary={"seed": [1, 2, 3, 4]}).json()
+    assert (sweep["device"], sweep["runs"][0]["backbone"]) == ("Stand-in", STRONG_BACKBONE)
+    assert sweep["seconds"] == pytest.approx(2 * sweep["runs"][0]["seconds"])
