@@ -8,11 +8,11 @@ import torch
 from django.core.cache import cache
 from django.core.files.storage import default_storage
 from django.utils.timezone import now
-from flawline.annotations.suggestions import shown_suggestions
 
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.classes import create_class
 from flawline.annotations.files import stored_name
+from flawline.annotations.suggestions import shown_suggestions
 from flawline.inference.masking import clicks, embed_job, embeddings
 from flawline.inference.models import Embedding
 from flawline.nets.sam import export_sam, load_sam

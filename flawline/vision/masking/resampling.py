@@ -23,7 +23,8 @@ def cut(pixels: Pixels, window: Window, size: Size) -> Pixels:
     across, down = max((x1 - x0) // (_SAMPLES * size[0]), 1), max((y1 - y0) // (_SAMPLES * size[1]), 1)
     part = np.ascontiguousarray(pixels[y0 + down // 2 : y1 : down, x0 + across // 2 : x1 : across])
     reduced = part.shape[1] > size[0] or part.shape[0] > size[1]
-    return cv2.resize(part, size, interpolation=cv2.INTER_AREA if reduced else cv2.INTER_CUBIC)
+    # A cubic enlargement rings, and SAM takes the ring for part of a small defect.
+    return cv2.resize(part, size, interpolation=cv2.INTER_AREA if reduced else cv2.INTER_LINEAR)
 
 
 def mask_over(values: NDArray[np.float32], window: Window, bounds: Box | None = None) -> Shape | None:
