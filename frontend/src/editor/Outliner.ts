@@ -7,8 +7,8 @@ import type { CanvasView } from "./view/CanvasView";
 import type { Walk } from "./Walk";
 
 type State = {
-  /** `refining` has a mask, and a closer one may follow. */
-  status: "idle" | "preparing" | "ready" | "asking" | "refining" | "found" | "nothing" | "failed";
+  /** `waiting` is `preparing` after a click. `refining` has a mask, and a closer one may follow. */
+  status: "idle" | "preparing" | "ready" | "asking" | "waiting" | "refining" | "found" | "nothing" | "failed";
   /** The server's reason for a long wait or a failure. */
   note: string;
 };
@@ -49,13 +49,13 @@ export class Outliner extends Store<State> {
     const by = editable && (tool === "wand" || tool === "sam") ? tool : null;
     const watched = by ? [by, id, prompt ?? (by === "sam" && String(this.view.area))] : [];
     if (watched.length === this.watched.length && watched.every((part, i) => part === this.watched[i])) return;
-    const sameTool = by === this.watched[0];
+    const retrying = by === "sam" && this.watched[0] === by && this.state.status === "failed";
     this.watched = watched;
     this.running.abort();
     const { signal } = (this.running = new AbortController());
     if (!prompt && state.outline) this.editor.set({ outline: undefined });
-    // A failure stays in sight until the next attempt has succeeded.
-    if (!sameTool || this.state.status !== "failed") this.set({ status: prompt ? "asking" : "idle", note: "" });
+    // Missing weights would otherwise flicker with each pan and click.
+    if (!retrying) this.set({ status: prompt ? "asking" : "idle", note: "" });
     if (!by || id === null || (!prompt && by === "wand")) return;
     (prompt ? this.ask(by, id, prompt, signal) : this.prepare(id, signal)).catch((error: unknown) => {
       if (!signal.aborted) this.set({ status: "failed", note: messageOf(error) });
@@ -71,7 +71,7 @@ export class Outliner extends Store<State> {
       const origin = { by, corrected: false };
       const shape = mask && { class: "", kind: "mask" as const, bbox: mask.bbox as Bbox, runs: mask.runs, origin };
       if (shape || !pending) this.editor.set({ outline: { prompt, mask: shape } });
-      this.set({ status: mask ? (pending ? "refining" : "found") : pending ? "preparing" : "nothing", note });
+      this.set({ status: mask ? (pending ? "refining" : "found") : pending ? "waiting" : "nothing", note });
       if (!pending) return;
       await pause(ASK_AGAIN_MS);
     }

@@ -14,7 +14,7 @@ export function Outlining() {
   if (status === "idle") return null;
   return (
     <Paper role="status" data-outlining={status} className={css.outlining} shadow="md" px="sm" py={6}>
-      {["preparing", "asking", "refining"].includes(status) && <Loader size={14} flex="none" />}
+      {["preparing", "asking", "waiting", "refining"].includes(status) && <Loader size={14} flex="none" />}
       <Text size="sm" c={status === "failed" ? "red" : undefined}>
         {words[status]} {note}
       </Text>

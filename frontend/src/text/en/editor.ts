@@ -126,6 +126,7 @@ export const editor = {
     preparing: "Preparing this region. You can click already.",
     ready: "Ready for a click.",
     asking: "Outlining…",
+    waiting: "Preparing this region. The mask follows.",
     refining: "Looking closer…",
     found: "Click to refine, or",
     keep: "Keep (Enter)",
