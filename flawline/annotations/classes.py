@@ -10,6 +10,7 @@ from flawline.annotations.class_map import ClassMap, mentions
 from flawline.annotations.models import LabelClass, Mark, Revision
 from flawline.annotations.suggestions import forget_classes
 from flawline.errors import UserError
+from flawline.platform import audit
 from flawline.platform.models import Project
 from flawline.platform.projects import lock_project
 from flawline.vision.samples import MAX_CLASS_NAME, MAX_CLASSES, ClassSpec
@@ -68,6 +69,7 @@ def merge_class(source: LabelClass, target_id: int) -> LabelClass:
         if target.pk in ids:
             raise UserError("A class cannot be merged into itself.")
         LabelClass.objects.filter(pk__in=ids).update(merged_into=target, defect=target.defect)
+        audit.record(audit.Event.CLASS_MERGED, source.name, source.project, after=target.name)
     for batch in in_batches(list(Mark.objects.filter(label_class__in=ids).values_list("pk", flat=True))):
         Mark.objects.filter(pk__in=batch).update(label_class=target)
     return target
@@ -88,6 +90,7 @@ def delete_class(row: LabelClass) -> None:
             if any(entry["id"] in ids for entry in frozen):
                 raise UserError(f"Version {number} lists “{row.name}”. Merge it into another class instead.")
         row.delete()
+        audit.record(audit.Event.CLASS_DELETED, row.name, row.project)
     forget_classes(row.project, ids)
 
 
