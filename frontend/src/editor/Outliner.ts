@@ -19,6 +19,7 @@ const PREPARE_AGAIN_MS = 500;
 /** How long the view must rest before its region is prepared. */
 const REST_MS = 300;
 
+const sent = (box: Bbox) => box as [number, number, number, number];
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Asks the server for the mask that the clicks of the wand or of click-to-mask mean. */
@@ -64,7 +65,7 @@ export class Outliner extends Store<State> {
 
   private async ask(by: keyof typeof PATHS, id: number, prompt: Prompt, signal: AbortSignal): Promise<void> {
     const points = prompt.clicks.map(({ at: [x, y], positive }) => ({ x, y, positive }));
-    const body = { points, box: prompt.box && [...prompt.box], view: [...this.view.area] };
+    const body = { points, box: prompt.box && sent(prompt.box), view: sent(this.view.area) };
     for (;;) {
       const { mask, pending, note } = await dataOf(client.POST(PATHS[by], { ...at(id), body, signal }));
       signal.throwIfAborted();
@@ -81,7 +82,7 @@ export class Outliner extends Store<State> {
   private async prepare(id: number, signal: AbortSignal): Promise<void> {
     await pause(REST_MS);
     for (;;) {
-      const body = { view: [...this.view.area], ahead: this.walk.upcoming };
+      const body = { view: sent(this.view.area), ahead: this.walk.upcoming };
       const { pending, note } = await dataOf(client.POST("/api/images/{id}/sam/prepare/", { ...at(id), body, signal }));
       signal.throwIfAborted();
       this.set({ status: pending ? "preparing" : "ready", note });

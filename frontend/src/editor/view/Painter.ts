@@ -7,9 +7,14 @@ import { toScreen, visibleArea, type Camera } from "./camera";
 
 /** A name that is `lit` is dark on white. */
 export type Look = { colour: string; name: string; lit?: boolean };
-/** In screen pixels. */
-type Dash = readonly [drawn: number, gap: number];
-type Style = { lookOf: (shape: Shape) => Look; bold?: boolean; fill?: boolean; names?: boolean; dash?: Dash };
+type Style = {
+  lookOf: (shape: Shape) => Look;
+  bold?: boolean;
+  fill?: boolean;
+  names?: boolean;
+  dashed?: boolean;
+  dotted?: boolean;
+};
 
 const SHADOW = "rgb(0 0 0 / 55%)";
 const PIN = "#fd7e14";
@@ -45,13 +50,14 @@ export class Painter {
     return Math.max(Math.floor(-Math.log2(this.camera.scale * devicePixelRatio)), 0);
   }
 
-  shapes(all: readonly Shape[], { lookOf, bold, fill, names, dash }: Style): void {
+  shapes(all: readonly Shape[], { lookOf, bold, fill, names, dashed, dotted }: Style): void {
     const { context, camera, detail } = this;
     const area = visibleArea(camera, this.screen);
     const shapes = all.filter(({ bbox }) => overlap(bbox, area));
     const crowded = shapes.reduce((sum, shape) => sum + vertices(shape, detail), 0) > MOST_BOLD_VERTICES;
     this.inImage(() => {
-      if (dash) context.setLineDash(dash.map((length) => length / camera.scale));
+      const dash = dashed ? [6, 4] : dotted ? [bold ? 4 : 2.5, 3.5] : [];
+      context.setLineDash(dash.map((length) => length / camera.scale));
       context.lineWidth = 0.99 / (camera.scale * devicePixelRatio);
       let current = "";
       for (const shape of shapes) {

@@ -11,7 +11,6 @@ import { isShape } from "../suggestions";
 import { TOOLS } from "../tools";
 import type { Look, Painter } from "./Painter";
 
-const [DASHED, DOTTED, CURRENT] = [[6, 4] as const, [2.5, 4] as const, [4, 3] as const];
 const [INSIDE, OUTSIDE] = ["#40c057", "#fa5252"];
 
 export function looks(classes: readonly LabelClass[]): (mark: Tag | undefined) => Look {
@@ -41,14 +40,14 @@ export function paintStill(painter: Painter, editor: Editor, { fill, names }: Pr
   const news = new Set(sheet?.draft.state.news.flatMap((change) => change.shapes.added.map(keyOf)));
   const theirs = news.size ? shapes.filter((shape) => news.has(keyOf(shape))) : [];
   painter.shapes(without(shapes, theirs), { lookOf: looks(editor.state.classes), fill, names });
-  painter.shapes(theirs, { lookOf: looks(editor.state.classes), fill, names, dash: DASHED });
+  painter.shapes(theirs, { lookOf: looks(editor.state.classes), fill, names, dashed: true });
   // Never filled: the labeller must see the texture to judge them.
   const [current, lookOf] = [editor.suggestion?.mark, suggestedLooks(editor.state.classes)];
   const others = editor.state.open.shown.map(({ mark }) => mark).filter((mark) => mark !== current);
-  painter.shapes(others.filter(isShape), { lookOf, names, dash: DOTTED });
+  painter.shapes(others.filter(isShape), { lookOf, names, dotted: true });
   if (!current || !isShape(current)) return;
   const look = { ...lookOf(current), lit: true };
-  painter.shapes([current], { lookOf: () => look, names: true, bold: true, dash: CURRENT });
+  painter.shapes([current], { lookOf: () => look, names: true, bold: true, dotted: true });
 }
 
 export function paintLive(painter: Painter, editor: Editor, { fill, names, crosshair }: Preferences): void {
