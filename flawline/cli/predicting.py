@@ -10,7 +10,7 @@ from flawline.cli.image_files import Paths, image_files, read_image
 from flawline.cli.model_argument import ModelArgument, open_model
 from flawline.cli.output import JsonFlag, err, print_json, progress_bar
 from flawline.errors import UserError
-from flawline.vision.formats.native import image_json
+from flawline.vision.formats.native import HEAD, image_json
 from flawline.vision.metrics.renaming import renamed
 from flawline.vision.predictor import Predictor
 
@@ -36,7 +36,7 @@ def predict(
             else:
                 images[name] = result
     if json:
-        print_json({"images": images, "errors": errors})
+        print_json({**HEAD, "images": images, "errors": errors})
     else:
         print("".join(f"{name}: {_findings(image)}\n" for name, image in images.items()), end="")
     raise typer.Exit(1 if errors else 0)

@@ -4,11 +4,8 @@ import os
 from functools import cache
 
 import django
-from django.conf import settings
-from django.core.management import call_command
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+
+from flawline.platform.keeping.schema import upgrade
 
 
 def start_django() -> None:
@@ -18,9 +15,6 @@ def start_django() -> None:
 
 @cache
 def open_data_folder() -> None:
-    """Start Django, and create or migrate the database if it needs it."""
+    """Start Django, and create or upgrade the database if it needs it."""
     start_django()
-    with FileLock(settings.HOME / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
+    upgrade()

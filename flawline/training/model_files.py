@@ -1,5 +1,6 @@
 """A registered model's files, and the images that it has seen."""
 
+import hashlib
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -96,6 +97,7 @@ def storing(project: Project, folder: Path) -> Iterator[dict[str, Any]]:
             save_file(f"{stored}/{file}", folder / file)
         yield {
             "folder": stored,
+            "digests": {file: _digest(folder / file) for file in STORED_FILES},
             "key": card.origin["key"],
             "task": card.task,
             "thresholds": dict(card.thresholds),
@@ -106,6 +108,11 @@ def storing(project: Project, folder: Path) -> Iterator[dict[str, Any]]:
     except BaseException:
         delete_folder(stored)
         raise
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def delete_files(folder: str) -> None:

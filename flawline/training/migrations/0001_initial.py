@@ -45,6 +45,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "digests",
+                    flawline.platform.fields.JsonTextField(
+                        default=dict, help_text="The SHA-256 of each file in the folder."
+                    ),
+                ),
+                (
                     "origin",
                     flawline.platform.fields.JsonTextField(
                         default=dict, help_text="As in model.json. For an upload, nothing of its form is known."

@@ -27,6 +27,7 @@ class RegisteredModel(models.Model):
     class_ids = JsonTextField(default=dict, help_text="The model's own class names, each with its class's stable id.")
     thresholds = JsonTextField(default=dict, help_text="By the model's own class names.")
     folder = models.CharField(max_length=200, blank=True, help_text="In storage; none for predictions made elsewhere.")
+    digests = JsonTextField(default=dict, help_text="The SHA-256 of each file in the folder.")
     version = models.ForeignKey(Version, models.RESTRICT, null=True, related_name="models")
     parent = models.ForeignKey("self", models.RESTRICT, null=True, related_name="children")
     origin = JsonTextField(default=dict, help_text="As in model.json. For an upload, nothing of its form is known.")

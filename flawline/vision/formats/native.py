@@ -16,6 +16,7 @@ from flawline.vision.samples import ClassSpec, Labels, Sample, Split, Tag
 from flawline.vision.shapes import KINDS, Shape, Size
 
 VERSION = 1
+HEAD = {"format": "flawline", "version": VERSION}
 
 
 def image_json(size: Size, labels: Labels | None, split: Split | None = None, group: str = "") -> dict[str, Any]:
@@ -25,12 +26,15 @@ def image_json(size: Size, labels: Labels | None, split: Split | None = None, gr
 
 
 def recognises(document: text.Document) -> bool:
-    return "images" in document and text.is_object(document["images"])
+    """Raises FormatError for a later version, whatever has become of the other keys."""
+    has_images = "images" in document and text.is_object(document["images"])
+    ours = has_images or ("format" in document and text.parse(document["format"]) == HEAD["format"])
+    if ours and "version" in document and (version := text.number(text.parse(document["version"]))) > VERSION:
+        raise FormatError(f"a newer Flawline wrote it, in format version {version:g}; update Flawline to read it")
+    return has_images
 
 
 def survey_file(survey: Survey, file: str, document: text.Document) -> None:
-    if "version" in document and (version := text.number(text.parse(document["version"]))) > VERSION:
-        raise FormatError(f"it has format version {version:g}; update Flawline to read it")
     for entry in text.parse(document["classes"]) if "classes" in document else ():
         with survey.reporting(file, "classes"):
             spec = msgspec.convert(entry, ClassSpec)
@@ -61,7 +65,7 @@ def _read(survey: Survey, claim: Claim, draft: Draft) -> None:
 
     draft.add_each(text.listed(entry["shapes"]), keep)
     for tag in map(Tag.from_json, entry.get("tags", ())):
-        draft.tag(tag.label, tag.score)
+        draft.tag(tag.label, tag.score, tag.origin)
 
 
 class NativeWriter(Writer):

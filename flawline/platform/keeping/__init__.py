@@ -1,0 +1,1 @@
+"""Keeping data: upgrades, backups, restoring and verifying."""
