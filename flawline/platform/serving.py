@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import waitress
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from waitress.task import ThreadedTaskDispatcher
@@ -49,6 +50,9 @@ def listen(host: str, port: int) -> Any:
             outbuf_overflow=MAX_BODY,
             max_request_body_size=MAX_BODY,
             ident="Flawline",
+            # From anyone else, waitress drops these headers.
+            trusted_proxy=settings.PROXY,
+            trusted_proxy_headers="x-forwarded-for x-forwarded-proto" if settings.PROXY else "",
         )
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot listen on {host}:{port} ({error}). Choose another --port or --host.") from None

@@ -3,7 +3,6 @@ import shutil
 
 import numpy as np
 import pytest
-from django.conf import settings
 from PIL import Image
 
 from flawline.annotations import display
@@ -80,12 +79,15 @@ def test_a_pyramid_holds_the_pixels_and_their_means(api, add, small_tiles, pixel
         assert api.get(f"{url}/tiles/{missing}/").status_code == 404
 
 
-def test_the_cache_stays_within_its_limit_and_may_be_deleted(api, add, small_tiles, monkeypatch):
-    monkeypatch.setattr(display, "MAX_CACHE_BYTES", 10_000)
+def test_the_cache_stays_within_its_limit_and_may_be_deleted(api, add, small_tiles, settings):
+    settings.CACHE_BYTES = 40_000
     urls = [add(encoded(GREY + shift)) for shift in range(5)]
     for url in urls:
         fetch_level(api, url, 3)
-    assert sum(path.stat().st_size for path in (settings.HOME / "cache/pyramids").iterdir()) < 11_000
+    assert len(list((settings.HOME / "cache/pyramids").iterdir())) < 10
+    assert np.array_equal(fetch_level(api, urls[0], 0), GREY)
+    for path in (settings.HOME / "cache/pyramids").iterdir():
+        path.write_bytes(path.read_bytes()[:200])
     assert np.array_equal(fetch_level(api, urls[0], 0), GREY)
     shutil.rmtree(settings.HOME / "cache")
     assert np.array_equal(fetch_level(api, urls[0], 0), GREY)
