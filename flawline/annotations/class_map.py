@@ -8,10 +8,12 @@ from django.db.models import Q
 from flawline.annotations.models import LabelClass
 from flawline.errors import UserError
 from flawline.platform.models import Project
+from flawline.platform.queries import prepared
 from flawline.vision.samples import ClassSpec, Labels
 
 Stored = dict[str, Any]  # `Labels.to_json()` with an id as each "class"
 _FROZEN_FIELDS = ("id", "name", "colour", "description", "defect", "merged_into_id")
+_classes = prepared(lambda project_id: LabelClass.objects.filter(project=project_id).order_by("id"))
 
 
 class ClassMap:
@@ -24,7 +26,7 @@ class ClassMap:
 
     @classmethod
     def of(cls, project: Project) -> Self:
-        return cls(project.classes.order_by("id"))
+        return cls(_classes(project.pk))
 
     @classmethod
     def thawed(cls, frozen: list[dict[str, Any]]) -> Self:

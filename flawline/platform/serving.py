@@ -1,6 +1,8 @@
 """The web server. Waitress streams large bodies both ways, and runs on Windows too."""
 
+import gc
 import re
+import sys
 from typing import Any
 
 import waitress
@@ -38,6 +40,8 @@ def listen(host: str, port: int) -> Any:
     """A server that is bound but answers only once it is `run`."""
     application = get_wsgi_application()
     get_resolver().check()  # loads every view now, not during the first request
+    gc.freeze()  # or each full collection would go through all modules, while every request waits
+    sys.setswitchinterval(0.001)  # after each query, a save waits this long for a thread that computes
     try:
         return waitress.create_server(
             application,

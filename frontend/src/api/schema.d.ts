@@ -4547,7 +4547,6 @@ export interface components {
              * @enum {string}
              */
             outcome: "open" | "submitted" | "approved" | "returned";
-            /** Format: int64 */
             revision: number;
             readonly user: string | null;
             /** Format: date-time */
