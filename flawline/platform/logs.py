@@ -26,11 +26,13 @@ def about(job: "Job") -> dict[str, object]:
 class Formatter(logging.Formatter):
     """Offers `%(subject)s`, such as ` [job=12 user=ann project=3]`."""
 
-    def format(self, record: logging.LogRecord) -> str:
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        # One line each, so that a file's name in a message can neither pass for a line nor steer the terminal.
+        record.message = "".join(letter if letter.isprintable() else " " for letter in record.message).strip()
         known = _of_request.get(_of_process) | vars(record)
         words = " ".join(f"{key}={known[key]}" for key in ("job", "user", "project") if known.get(key))
         record.subject = words and f" [{words}]"
-        return super().format(record)
+        return super().formatMessage(record)
 
 
 def _begin_request(**kwargs: Any) -> None:

@@ -4,6 +4,7 @@ from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 from django.db.models.functions import Lower, Now
 
+from flawline.platform.queries import prepared
 from flawline.platform.roles import Role
 
 
@@ -45,7 +46,12 @@ class Project(models.Model):
     def role_of(self, user: User) -> str | None:
         if user.is_superuser:
             return Role.OWNER
-        return self.memberships.filter(user=user).values_list("role", flat=True).first()
+        return next(iter(_roles(self.pk, user.pk)), None)
+
+
+@prepared
+def _roles(project_id: int, user_id: int) -> models.QuerySet["Membership", str]:
+    return Membership.objects.filter(project=project_id, user=user_id).values_list("role", flat=True)
 
 
 class Membership(models.Model):

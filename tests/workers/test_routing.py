@@ -125,3 +125,8 @@ def test_the_log_of_a_request_names_its_user_and_project(project, api, monkeypat
     logging.getLogger("flawline").error("Another request")
     assert caplog.text.splitlines()[0] == f" [user={api.user.username} project={project.pk}]"
     assert caplog.text.splitlines()[-1] == ""
+
+
+def test_a_message_stays_on_its_line():
+    record = logging.makeLogRecord({"msg": "a.png\n\x1b[2JERROR forged", "job": 7})
+    assert logs.Formatter("%(message)s").format(record) == "a.png  [2JERROR forged"

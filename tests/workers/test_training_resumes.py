@@ -45,5 +45,5 @@ def test_a_run_outlives_its_process_its_worker_its_server_and_the_database(plant
     assert re.search(r"was killed \(signal 9\).*The worker on \S+ was lost.*The server on \S+ was killed", log, re.S)
     assert log.count("Started on") == 4, log
     assert [row["id"] for row in site.call("GET", f"/api/projects/{project}/models/")["results"]] == [model]
-    twice = "SELECT step FROM training_runpoint WHERE \"values\" ? 'loss' GROUP BY step HAVING count(*) > 1"
+    twice = "SELECT step FROM training_runpoint WHERE \"values\"::jsonb ? 'loss' GROUP BY step HAVING count(*) > 1"
     assert postgres.query(twice, plant["DATABASE_URL"]) == []

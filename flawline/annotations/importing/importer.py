@@ -15,10 +15,10 @@ from flawline.annotations.classes import create_class
 from flawline.annotations.files import describe_file, store_files
 from flawline.annotations.importing.reports import ImportReport
 from flawline.annotations.labels import checked, record_revisions
+from flawline.annotations.locks import lock_names
 from flawline.annotations.models import Image
 from flawline.errors import UserError
 from flawline.platform.models import Project, User
-from flawline.platform.projects import lock_project
 from flawline.vision.formats.reading import Found
 from flawline.vision.samples import MAX_IMAGE_NAME, ClassSpec, Labels, Tag
 
@@ -41,7 +41,7 @@ class Importer:
             files = {item.name: (describe_file(item.data, item.info), item.data) for item in batch if item.data}
             store_files(list(files.values()))
             with self.atomic():
-                lock_project(self.project)
+                lock_names(self.project)
                 self._classes = ClassMap.of(self.project)
                 self._write(batch, {name: file.pk for name, (file, _) in files.items()})
         return self.report

@@ -132,7 +132,11 @@ class Dispatcher:
 
 
 def exit_on_terminate() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    def leave(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # both a service manager and the server may send one
+        sys.exit(0)
+
+    signal.signal(signal.SIGTERM, leave)
 
 
 def servers_worker() -> AbstractContextManager[None]:

@@ -4547,6 +4547,7 @@ export interface components {
              * @enum {string}
              */
             outcome: "open" | "submitted" | "approved" | "returned";
+            /** Format: int64 */
             revision: number;
             readonly user: string | null;
             /** Format: date-time */
