@@ -46,10 +46,14 @@ def version_entries(
 
 
 def fetch_version(job: RunningJob, version: Version) -> None:
-    """Copy its train and val images from S3, as far as they fit in the cache, since training reads one at a time."""
+    fetch_for_training(job, version.items.exclude(split="test"))
+
+
+def fetch_for_training(job: RunningJob, images: QuerySet[Any]) -> None:
+    """Copy images or a version's items from S3, as far as they fit in the cache, since training reads one at a time."""
     if not is_remote():
         return
-    files = dict(version.items.exclude(split="test").values_list("file", "file__byte_count"))
+    files = dict(images.values_list("file", "file__byte_count"))
     room = local_cache().room() * 0.8
     digests = [digest for digest, total in zip(files, accumulate(files.values()), strict=True) if total <= room]
     if len(digests) < len(files):
