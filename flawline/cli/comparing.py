@@ -31,7 +31,7 @@ def compare(
     ],
     version: Annotated[int | None, typer.Option(help="Its number. By default the first model's.")] = None,
     split: Annotated[Split | None, typer.Option(help="By default test, or val if there is no test split.")] = None,
-    metric: Annotated[Metric | None, typer.Option(help="By default ap50, or f1 for classifiers.")] = None,
+    metric: Annotated[Metric | None, typer.Option(help="By default ap50, f1 for classifiers, or auroc.")] = None,
     csv: Annotated[Path | None, typer.Option(help="Also write every figure to this file.")] = None,
     html: Annotated[Path | None, typer.Option(help="Also write a report to this file.")] = None,
     json: JsonFlag = False,

@@ -17,6 +17,10 @@ def print_figures(model: RegisteredModel) -> None:
         out.print("Classes have been merged since. They have no figure yet, and the mean is from before.\n")
     classes = [row for row in ClassMap.of(model.project).current if row.pk in figures.classes]
     rows = {row.pk: _row(row.name, figures.classes[row.pk]) for row in classes} | {0: _row("Mean", figures.mean)}
+    if figures.parts:
+        rates = [_row(f"{TITLES[name].capitalize()}, %", figures.parts[name]) for name in ("escapes", "false_rejects")]
+        by_class = [(f"AUROC, {name}", *rest) for key, (name, *rest) in rows.items() if key]
+        return print_table(["Figure", "Value", "95% interval"], [*by_class, _row("AUROC", figures.mean), *rates])
     if not (boxes := figures.box_ap.get("box_ap50")):
         return print_table(["Class", TITLES[figures.metric], "95% interval"], list(rows.values()))
     columns = ["Class", "Mask AP50", "95% interval", "Mask IoU", "Box AP50"]

@@ -18,7 +18,8 @@ class Answers:
 
     def show(self, labels: Labels) -> dict[str, Any]:
         found = renamed(labels, self._names).to_json()
-        return {
+        marks = {
             part: [mark | {"class_id": self._ids[mark["class"]]} for mark in found.get(part, ())]
             for part in ("shapes", "tags")
         }
+        return marks if labels.anomaly_score is None else marks | {"anomaly_score": labels.anomaly_score}

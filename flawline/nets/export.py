@@ -58,7 +58,7 @@ def export(
             task.out / ONNX_FILE,
             input_names=[INPUT],
             output_names=card.outputs,
-            dynamic_axes=None if kind == "classification" else axes,
+            dynamic_axes=None if spec.size else axes,
             opset_version=_OPSET,
             dynamo=False,  # the newer exporter takes several times as long
         )

@@ -6,11 +6,13 @@ from flawline.errors import UserError
 from flawline.recipes.mask_plan import SegmenterSettings
 from flawline.recipes.table import Recipe
 from flawline.recipes.targets import boxed_classes, image_classes, is_outlined, teaches_detector
+from flawline.vision.metrics.truth import is_defective
 from flawline.vision.samples import ClassSpec, Labels
 
 FEWEST_TRAIN_IMAGES = 8
 NO_SHAPES = "A detector learns from shapes, and the train split has none. Draw some, or use a classifier."
 _MOST_NAMED = 10
+_FEW_GOOD_PARTS = 20
 
 
 def check_data(
@@ -24,6 +26,8 @@ def check_data(
         )
     if not val:
         raise UserError("Too few images to train: the val split has no labelled image. Label or import more.")
+    if recipe.task == "anomaly":
+        return _check_good_parts(classes, train)
     check = _check_classifier if recipe.task == "classification" else _check_detector
     warnings, in_train, in_val = check(classes, train, val)
     if recipe.task == "segmentation":
@@ -37,6 +41,18 @@ def check_data(
             "thresholds."
         )
     return warnings
+
+
+def _check_good_parts(classes: Sequence[ClassSpec], train: Sequence[Labels]) -> list[str]:
+    harmless = {spec.name for spec in classes if not spec.defect}
+    good = sum(not is_defective(labels, harmless) for labels in train)
+    if good < FEWEST_TRAIN_IMAGES:
+        raise UserError(
+            f"An anomaly model learns from good parts: the train split needs at least {FEWEST_TRAIN_IMAGES} and has "
+            f"{good}. Mark more images as good, or import a folder named good."
+        )
+    few = f"The train split has only {good} good parts. What they do not show of normal variation will be rejected."
+    return [few] if good < _FEW_GOOD_PARTS else []
 
 
 def _check_detector(

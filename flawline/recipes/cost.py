@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from flawline.recipes.anomaly_plan import DINO, AnomalySettings, anomaly_plan_for
 from flawline.recipes.detector_settings import AnchorSettings
 from flawline.recipes.layout import Layout, layout_for
 from flawline.recipes.mask_plan import DECODER_WIDTHS, SegmenterSettings, mask_plan_for
@@ -27,6 +28,7 @@ _BACKBONES = {
     "mobilenetv3_large_100": 0.9,
     "efficientnet_b0": 1.6,
     "resnet18": 1.8,
+    DINO: 4.6,
     "resnet34": 3.7,
     "resnet50": 4.1,
     "resnet101": 7.8,
@@ -39,6 +41,7 @@ _BACKBONES = {
 }
 _PASSES_TO_LEARN = 3  # forward, and backward for both weights and inputs
 _SAMPLE = 30  # multiply-adds that take as long as pooling one value of a region
+_PATCH = 256  # multiply-adds to compare two of an anomaly model's patches
 _TEXTURE = 0.3  # for an image's features and its share of the fitting
 
 
@@ -77,6 +80,11 @@ def cost_of(train: Sequence[Sample], settings: Settings, gpu: bool, backbone: st
         if _is_cached(settings):
             return Cost(0.01, one, one, settings.batch or 32, backbone)
         return Cost(one * (1 if settings.frozen else _PASSES_TO_LEARN), one, 0, settings.batch or 16, backbone)
+    if isinstance(settings, AnomalySettings):
+        anomaly = anomaly_plan_for(train, settings)
+        network = _per_pixel(anomaly.backbone) * math.prod(anomaly.size)
+        search = anomaly.patches * anomaly.bank_size * _PATCH / 1e9
+        return Cost(0, network + search, network + 2 * search, backbone=anomaly.backbone)
     if not isinstance(settings, DetectorSettings):
         return Cost(0, _TEXTURE, _TEXTURE)
     if isinstance(settings, SegmenterSettings):

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from flawline.errors import UserError
 from flawline.recipes import detector_settings
+from flawline.recipes.anomaly_plan import AnomalySettings
 from flawline.recipes.mask_plan import SegmenterSettings
 from flawline.recipes.settings import ClassifierSettings, DetectorSettings, Settings, TextureSettings
 from flawline.recipes.task import Task
@@ -60,6 +61,15 @@ RECIPES = {
             "segmentation",
             SegmenterSettings,
             "flawline.nets.fast_segmenter:fit",
+        ),
+        Recipe(
+            "anomaly",
+            "Anomaly",
+            "Learns from good parts alone, and marks whatever differs from them. It needs no defects and no drawing.",
+            "anomaly",
+            AnomalySettings,
+            "flawline.nets.anomaly:fit",
+            can_start_from_model=False,
         ),
         Recipe(
             "classifier",
@@ -136,5 +146,5 @@ def default_recipe(labels: Iterable[Labels | None]) -> Recipe:
 def recipe_for(shapes: Counter[str], tagged: bool) -> Recipe:
     """From the number of shapes of each kind: the segmenter if half of them are masks or polygons."""
     if not shapes:
-        return RECIPES["classifier" if tagged else "fast-detector"]
+        return RECIPES["classifier" if tagged else "anomaly"]
     return RECIPES["fast-segmenter" if 2 * (shapes["mask"] + shapes["polygon"]) >= shapes.total() else "fast-detector"]

@@ -81,7 +81,8 @@ def _forecast(project: Project, request: NewSweep, trainer: Trainer) -> Forecast
     history, runs, anchors = _timed_runs(trainer), [], list[AnchorForecast]()
     backbone = read_card(local_folder(start)).backbone if start else None
     for plan in plans:
-        if plan.recipe.task != "classification" and not any(sample.labels and sample.labels.shapes for sample in train):
+        needs_shapes = plan.recipe.task in ("detection", "segmentation")
+        if needs_shapes and not any(sample.labels and sample.labels.shapes for sample in train):
             raise UserError(NO_SHAPES)
         settings = plan.recipe.parse(plan.settings)
         cost = cost_of(train, settings, trainer.gpu, backbone)

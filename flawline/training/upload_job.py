@@ -17,10 +17,12 @@ from flawline.vision.formats.files import Files
 from flawline.vision.formats.report import ReadReport
 from flawline.vision.formats.text import FormatError
 from flawline.vision.model_folder import (
+    ANOMALY,
     CARD_FILE,
     FILES,
     MAX_CARD_BYTES,
     MAX_FILE_BYTES,
+    NO_CLASS,
     ModelCard,
     ModelError,
     check_folder,
@@ -49,8 +51,9 @@ def run_upload(job: RunningJob) -> dict[str, int]:
         if same := job.project.models.filter(key=stored["key"]).first():
             raise UserError(f"This model is already in “{job.project.name}”, as {same.label}.")
         known = ClassMap.of(job.project).by_name
-        class_ids = {spec.name: (known.get(spec.name) or create_class(job.project, spec)).pk for spec in card.classes}
-        added = ", ".join(name for name in card.names if name not in known)
+        specs, class_ids = ((), {ANOMALY: NO_CLASS}) if card.task == "anomaly" else (card.classes, {})
+        class_ids |= {spec.name: (known.get(spec.name) or create_class(job.project, spec)).pk for spec in specs}
+        added = ", ".join(spec.name for spec in specs if spec.name not in known)
         notes = [f"It added these classes to the project: {added:.5000}."] if added else []
         notes += [] if listed else [_NOTHING_SEEN]
         model = register_model(

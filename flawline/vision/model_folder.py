@@ -23,12 +23,15 @@ MAP_STRIDE = 2  # input pixels along one cell of a segmenter's maps
 MIN_SCALE, MAX_SCALE = 0.001, 8
 # A timm name. It leaves out timm's `hf-hub:` and `local-dir:` sources, which could point anywhere.
 BACKBONE_PATTERN = r"^[A-Za-z0-9_]+(\.[A-Za-z0-9_-]+)?$"
+ANOMALY = "anomaly"  # an anomaly model's one class
+NO_CLASS = 0  # stands for that where an id is wanted, since it is no class of a project
 
-TaskKind = Literal["detection", "segmentation", "classification"]
+TaskKind = Literal["detection", "segmentation", "classification", "anomaly"]
 _OUTPUTS = {
     "detection": ["boxes", "scores"],
     "segmentation": ["boxes", "scores", "masks"],
     "classification": ["scores"],
+    "anomaly": ["heat"],
 }
 _Side = Annotated[int, Field(ge=16, le=MAX_INPUT_SIDE)]
 
@@ -92,8 +95,10 @@ class ModelCard(_Checked):
             raise ValueError("a class's colour must look like #1c7ed6")
         if set(self.thresholds) != set(names):
             raise ValueError("thresholds must name each class and no other")
-        if (self.task == "classification") != (self.input.size is not None):
-            raise ValueError("a classifier needs input.size, and a detector takes none")
+        if (self.task in ("classification", "anomaly")) != (self.input.size is not None):
+            raise ValueError("a classifier or an anomaly model needs input.size, and a detector takes none")
+        if self.task == "anomaly" and names != [ANOMALY]:
+            raise ValueError(f"an anomaly model has one class, named {ANOMALY}")
         if self.task != "classification" and self.input.features:
             raise ValueError("a detector takes no input.features")
         if self.maps and self.task != "segmentation":

@@ -15,12 +15,13 @@ from flawline.vision.shapes import Shape
 from flawline.vision.tones import white_level
 from flawline.vision.warp import size_of
 
+_TO_OPENCV = {3: cv2.COLOR_RGB2BGR, 4: cv2.COLOR_RGBA2BGRA}
 _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 
 
 def encode(pixels: Pixels, format: Literal["jpeg", "png"]) -> bytes:
     """PNG keeps every value, at 8 or 16 bits. JPEG takes 8 bits only."""
-    ordered = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    ordered = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, _TO_OPENCV[pixels.shape[2]])
     return cv2.imencode(f".{format}", ordered, _JPEG if format == "jpeg" else ())[1].tobytes()
 
 

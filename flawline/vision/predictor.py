@@ -1,7 +1,6 @@
 """Running a model folder. Evaluation, suggestions and the line all predict through this."""
 
 import logging
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -9,13 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime loads
-
 import numpy as np
 import onnxruntime
 
 from flawline.vision.images import Pixels
-from flawline.vision.model_folder import MAP_STRIDE, ONNX_FILE, ModelError, existing_file, read_card
+from flawline.vision.model_folder import MAP_STRIDE, MAX_INPUT_SIDE, ONNX_FILE, ModelError, existing_file, read_card
+from flawline.vision.predictor_heat import unusual_regions
 from flawline.vision.predictor_input import Floats, normalise, prepare
 from flawline.vision.predictor_maps import find_regions
 from flawline.vision.predictor_overview import find_defects
@@ -73,20 +71,27 @@ class Predictor:
 
         Without `min_score` the model's own thresholds apply, and a classifier gives one tag, or none for a good part.
         """
+        return self.explain(pixels, min_score)[0]
+
+    def explain(self, pixels: Pixels, min_score: float | None = None) -> tuple[Labels, Floats | None]:
+        """As `predict`, and an anomaly model's heat map: scores on a coarse grid that spans the image."""
         size = pixels.shape[1], pixels.shape[0]
         spec = self.card.input
         pixels, white = prepare(pixels, self.card.preprocessing, spec)
+        floors = self._thresholds if min_score is None else np.full_like(self._thresholds, min_score)
+        if self.card.task == "anomaly":
+            heat = self._run(normalise(pixels, white, spec))[0][0].clip(0, 1)
+            return Labels(unusual_regions(heat, size, floors[0]), anomaly_score=float(heat.max())), heat
         if self.card.task != "classification":
-            floors = self._thresholds if min_score is None else np.full_like(self._thresholds, min_score)
             find = find_regions if self.card.maps else find_defects
-            return Labels(shapes=find(self._run, pixels, white, spec, size, self._names, floors))
+            return Labels(shapes=find(self._run, pixels, white, spec, size, self._names, floors)), None
         values = normalise(pixels, white, spec)
         if spec.features:
             from flawline.vision.predictor_texture import FEATURES  # scikit-image is slow to load
 
             values = FEATURES[spec.features](values[0])
         (scores,) = self._run(values)
-        return find_tags(scores, self._names, self._thresholds, min_score)
+        return find_tags(scores, self._names, self._thresholds, min_score), None
 
     def _run(self, values: Floats) -> Sequence[Floats]:
         try:
@@ -95,10 +100,12 @@ class Predictor:
             raise ModelError(f"{ONNX_FILE} failed on the input that model.json describes: {error!s:.300}") from None
         shapes, count = [np.shape(output) for output in outputs], len(self._names)
         boxes, side = shapes[0][1:2], max((1, *shapes[-1][-1:]))
+        grid = [min(max(cells, 1), MAX_INPUT_SIDE) for cells in (0, 0, *shapes[0])[-2:]]
         fitting = {
             "detection": [[(1, *boxes, 4), (1, *boxes, count)]],
             "segmentation": [[(1, *boxes, 4), (1, *boxes, count), (1, *boxes, side, side)]],
             "maps": [[(1, count, *(length // MAP_STRIDE for length in values.shape[1:]))]],
+            "anomaly": [[(1, 1, *grid)]],
             "classification": [[(1, count)], [(1, count + 1)]],
         }
         if shapes not in fitting["maps" if self.card.maps else self.card.task]:

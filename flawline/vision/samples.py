@@ -50,6 +50,7 @@ class Labels:
     shapes: tuple[Shape, ...] = ()
     tags: tuple[Tag, ...] = ()
     attributes: Mapping[str, Any] = field(default_factory=dict)
+    anomaly_score: float | None = None  # only an anomaly model gives one
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -58,7 +59,8 @@ class Labels:
             raise ShapeError("shapes and tags must be lists, and attributes an object")
         if len(shapes) > MAX_SHAPES:
             raise ShapeError(f"an image takes at most {MAX_SHAPES:,} shapes, not {len(shapes):,}")
-        return cls(tuple(map(Shape.from_json, shapes)), tuple(map(Tag.from_json, tags)), attributes)
+        score = score if isinstance(score := data.get("anomaly_score"), float) else None
+        return cls(tuple(map(Shape.from_json, shapes)), tuple(map(Tag.from_json, tags)), attributes, score)
 
     def to_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {"shapes": [shape.to_json() for shape in self.shapes]}
@@ -66,6 +68,8 @@ class Labels:
             data["tags"] = [tag.to_json() for tag in self.tags]
         if self.attributes:
             data["attributes"] = dict(self.attributes)
+        if self.anomaly_score is not None:
+            data["anomaly_score"] = self.anomaly_score
         return data
 
     @property

@@ -72,6 +72,7 @@ def test_presets_hold_valid_settings():
 
 
 def test_the_default_recipe_follows_the_labels():
+    assert default_recipe([None, GOOD]) is RECIPES["anomaly"]
     assert default_recipe([None, GOOD, tagged("crack")]) is CLASSIFIER
     assert default_recipe([tagged("crack"), boxed("dent")]) is DETECTOR
     assert default_recipe([GOOD, OUTLINED, boxed("dent")]) is SEGMENTER

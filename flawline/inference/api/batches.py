@@ -103,6 +103,7 @@ class OneBatch(BatchEndpoint):
 class PredictedLabels(BaseModel):
     shapes: list[ShapeJson]
     tags: list[TagJson]
+    anomaly_score: float | None = Field(None, description="Of an anomaly model.")
 
 
 class BatchResultSerializer(serializers.Serializer):

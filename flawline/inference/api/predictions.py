@@ -42,6 +42,7 @@ class WholeBodyParser(BaseParser):
 class PredictionOptionsSerializer(serializers.Serializer):
     min_score = min_score_field()
     picture = serializers.BooleanField(default=False, help_text="Also send the image in a form that browsers show.")
+    heat_map = serializers.BooleanField(default=False, help_text="Also send an anomaly model's heat map.")
 
 
 class PredictingModel(BaseModel):
@@ -54,6 +55,8 @@ class PredictionJson(BaseModel):
     size: tuple[int, int] = Field(description="The upright image's width and height.")
     shapes: list[ShapeJson] = Field(description="Best first.")
     tags: list[TagJson] = Field(description="A classifier's answers.")
+    anomaly_score: float | None = Field(None, description="Of an anomaly model: from 0 to 1, that of its best region.")
+    heat_map: str = Field("", description="With `heat_map`: a clear PNG as a data URL, to stretch over the image.")
     src: str = Field("", description="With `picture`: a JPEG as a data URL. It may be smaller than `size`.")
 
 

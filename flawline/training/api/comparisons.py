@@ -1,4 +1,4 @@
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from django.http import HttpResponse
 from django.urls import path
@@ -17,11 +17,13 @@ from flawline.training.evaluation import reports
 from flawline.training.evaluation.comparing import compare
 from flawline.training.evaluation.evidence import Evidence, Focus, find_evidence
 from flawline.training.evaluation.exam import Exam
-from flawline.training.evaluation.results import result_of
+from flawline.training.evaluation.part_evidence import find_parts
+from flawline.training.evaluation.results import part_result_of, result_of
 from flawline.training.evaluation.selection import Id, ModelSelection
 from flawline.training.evaluation.tuning import Share, Solution, ThresholdTrial, solve_thresholds, try_thresholds
 from flawline.training.evaluation.wire import Comparison
 from flawline.training.models import RegisteredModel
+from flawline.vision.metrics.pass_fail import PartGoal
 from flawline.vision.metrics.scorecard import Metric
 from flawline.vision.metrics.thresholds import Goal
 
@@ -30,7 +32,7 @@ _LISTS = ("models", "thresholds")
 
 
 class ComparisonQuery(ModelSelection):
-    metric: Metric | None = Field(None, description="By default AP50, or F1 for classifiers.")
+    metric: Metric | None = Field(None, description="By default AP50, F1 for classifiers, or AUROC for anomaly models.")
     baseline: Id | None = Field(None, description="The model that differences are from. By default the first.")
 
 
@@ -54,7 +56,7 @@ class EvidenceQuery(TrialQuery, Focus):
 
 
 class GoalQuery(OneModelQuery):
-    goal: Goal = "f1"
+    goal: Literal[Goal, PartGoal] = Field("f1", description="Specificity is the share of good parts that pass.")
     at_least: Share = 0
 
 
@@ -116,6 +118,8 @@ class Images(ComparisonEndpoint):
         query = self.asked(EvidenceQuery)
         focus, page = Focus(**query.model_dump()), slice(query.offset, query.offset + query.limit)
         models, exam, model = query.resolve_one(self.project)
+        if exam.task == "parts":
+            return Response(find_parts(models, part_result_of(model, exam, query.thresholds), focus, page))
         return Response(find_evidence(models, result_of(model, exam, query.thresholds), focus, page))
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from flawline.errors import UserError
 from flawline.training.evaluation import notes, sentences
 from flawline.training.evaluation.exam import Exam
-from flawline.training.evaluation.results import Result, result_of, unevaluated
+from flawline.training.evaluation.results import PartResult, Result, any_result_of, unevaluated
 from flawline.training.evaluation.selection import running_evaluation
 from flawline.training.evaluation.wire import ComparedClass, ComparedModel, Comparison
 from flawline.training.models import RegisteredModel
-from flawline.vision.metrics.matches import known_mean, plain
+from flawline.vision.metrics.matches import Floats, known_mean, plain
 from flawline.vision.metrics.precision import AP_KINDS, OtherAp
 from flawline.vision.metrics.scorecard import METRICS, Metric, comparisons
 
@@ -52,8 +52,8 @@ def compare(
 
 
 def _add_figures(comparison: Comparison, models: Sequence[RegisteredModel], exam: Exam) -> None:
-    metric, base = comparison.metric, result_of(next(m for m in models if m.pk == comparison.baseline), exam)
-    examples = base.matches.examples()
+    metric, base = comparison.metric, any_result_of(next(m for m in models if m.pk == comparison.baseline), exam)
+    examples = base.examples
     rates = sum(np.isfinite(rate.value[0]) for rate in base.card.parts.values())
     family = comparisons(len(models), int(np.count_nonzero(examples) + rates))
     comparison.classes = [
@@ -62,7 +62,7 @@ def _add_figures(comparison: Comparison, models: Sequence[RegisteredModel], exam
     ]
     figures = []
     for model, settings in zip(models, _differing([_settings(model) for model in models]), strict=True):
-        result = base if model == base.model else result_of(model, exam)  # one at a time, as each may be large
+        result = base if model == base.model else any_result_of(model, exam)  # one at a time: each may be large
         comparison.models.append(_compared(result, base, metric, family, settings))
         figures.append(result.card.classes[metric])
     leader = int(np.argmax([np.nan_to_num(some.value[-1], nan=-1) for some in figures]))
@@ -72,19 +72,18 @@ def _add_figures(comparison: Comparison, models: Sequence[RegisteredModel], exam
     comparison.notes += notes.on_figures(comparison)
 
 
-def _compared(result: Result, base: Result, metric: Metric, family: int, settings: dict[str, Any]) -> ComparedModel:
-    model, card, ranking, evaluation = result.model, result.card, result.ranking, result.evaluation
-    confusion, kinds = result.findings.confusion(), () if result.exam.task == "classification" else get_args(OtherAp)
-    other_ap = {kind: ranking.ap[AP_KINDS.index(kind)] for kind in kinds}
-    box_ap: dict[Any, Any] = {kind: list(ap.values()) for kind, ap in evaluation.summary.get("box_ap", {}).items()}
+def _compared(
+    result: Result | PartResult, base: Result | PartResult, metric: Metric, family: int, settings: dict[str, Any]
+) -> ComparedModel:
+    model, card, evaluation = result.model, result.card, result.evaluation
     return ComparedModel(
         id=model.pk,
         name=model.label,
         stage=model.stage,
+        task=model.task,
         imported=not model.folder,
         figures={name: figures.estimates() for name, figures in card.classes.items()},
-        other_ap=box_ap | {kind: [*map(plain, some), plain(known_mean(some))] for kind, some in other_ap.items()},
-        parts={name: rate.estimates()[0] for name, rate in card.parts.items()},
+        parts=card.part_estimates(),
         differences=[] if result is base else card.classes[metric].minus(base.card.classes[metric], family),
         part_differences={
             name: rate.minus(base.card.parts[name], family, lower_is_better=name != "accuracy")[0]
@@ -92,16 +91,32 @@ def _compared(result: Result, base: Result, metric: Metric, family: int, setting
             if result is not base
         },
         thresholds=result.thresholds.tolist(),
-        confusion=np.column_stack((*confusion.nonzero(), confusion[confusion > 0])).tolist(),
-        outcomes=result.findings.outcomes(),
-        curves=[None if np.isnan(some).any() else some.round(3).tolist() for some in ranking.curves.swapaxes(0, 1)],
         latency_ms=evaluation.latency_ms,
         images_per_second=evaluation.images_per_second,
         hardware=evaluation.hardware,
         training_seconds=model.training_seconds,
         byte_count=model.byte_count,
         settings=settings,
+        **_details(result),
     )
+
+
+def _details(result: Result | PartResult) -> dict[str, Any]:
+    if isinstance(result, PartResult):
+        return {"other_ap": {}, "confusion": [], "outcomes": {}, "curves": _drawn(result.verdicts.curves()[:, None])}
+    confusion, kinds = result.findings.confusion(), () if result.exam.task == "classification" else get_args(OtherAp)
+    other_ap = {kind: result.ranking.ap[AP_KINDS.index(kind)] for kind in kinds}
+    box_ap = {kind: list(ap.values()) for kind, ap in result.evaluation.summary.get("box_ap", {}).items()}
+    return {
+        "other_ap": box_ap | {kind: [*map(plain, some), plain(known_mean(some))] for kind, some in other_ap.items()},
+        "confusion": np.column_stack((*confusion.nonzero(), confusion[confusion > 0])).tolist(),
+        "outcomes": result.findings.outcomes(),
+        "curves": _drawn(result.ranking.curves.swapaxes(0, 1)),
+    }
+
+
+def _drawn(curves: Floats) -> list[Any]:
+    return [None if np.isnan(some).any() else some.round(3).tolist() for some in curves]
 
 
 def _settings(model: RegisteredModel) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The evaluation job: predict what is not yet predicted, match it to the labels, and time the model."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import cycle
@@ -12,15 +12,17 @@ import numpy as np
 from flawline.annotations.files import fetched_ahead, read_file
 from flawline.platform.hardware import processor_name
 from flawline.platform.jobs.running import RunningJob
-from flawline.training.evaluation.exam import Exam, require_images, set_exam
-from flawline.training.evaluation.figures import ModelFigures, model_figures, summarise
-from flawline.training.evaluation.predictions import BATCH, load_predictions, rows_for, without_tail
+from flawline.training.evaluation.exam import Exam, Item, require_images, set_exam
+from flawline.training.evaluation.figures import ModelFigures, add_mask_figures, model_figures, summarise
+from flawline.training.evaluation.predictions import BATCH, load_predictions, rows_for, stored_predictions, without_tail
+from flawline.training.evaluation.results import own_thresholds, verdicts_of
 from flawline.training.evaluation.selection import ModelSelection
 from flawline.training.model_files import local_folder
 from flawline.training.models import Evaluation, Prediction, RegisteredModel
 from flawline.vision.images import decode
 from flawline.vision.metrics.matches import Matches
 from flawline.vision.metrics.matching import match
+from flawline.vision.metrics.pass_fail import PartScores
 from flawline.vision.metrics.scorecard import Ranking, Scorecard
 from flawline.vision.predictor import Predictor
 from flawline.vision.predictor_boxes import LOWEST_SCORE
@@ -61,22 +63,39 @@ class Examiner:
             if self.model.folder:
                 self._predict(exam)
                 speed = speed or self._time(exam)
-            matches = self._match(exam)
-            ranking = Ranking.of(matches, exam.resampling)
-            card = Scorecard.of(matches, ranking, exam.resampling, np.zeros(matches.classes))
-            boxes = self._match(replace(exam, task="boxes")) if exam.task == "masks" else None
+            figures, kept = self._judge_parts(exam) if exam.task == "parts" else self._judge(exam)
+            figures.latency_ms = speed.get("latency_ms")
             row = Evaluation(
                 model=self.model,
                 exam=exam.key,
                 version=exam.version,
                 split=exam.split,
-                summary=summarise(self.model, exam, matches, card, speed, boxes).model_dump(mode="json"),
-                matches=matches.to_bytes(),
-                ranking=ranking.to_bytes(),
+                summary=figures.model_dump(mode="json"),
+                **kept,
                 **speed,
             )
             with self.job.transaction():
                 Evaluation.objects.bulk_create([row], ignore_conflicts=True)  # another job may have done the same
+
+    def _judge(self, exam: Exam) -> tuple[ModelFigures, dict[str, bytes]]:
+        matches = self._match(exam)
+        ranking = Ranking.of(matches, exam.resampling)
+        card = Scorecard.of(matches, ranking, exam.resampling, np.zeros(matches.classes))
+        figures = summarise(self.model, exam, card)
+        if exam.task == "masks":
+            add_mask_figures(figures, self.model, exam, matches, self._match(replace(exam, task="boxes")))
+        return figures, {"matches": matches.to_bytes(), "ranking": ranking.to_bytes()}
+
+    def _judge_parts(self, exam: Exam) -> tuple[ModelFigures, dict[str, bytes]]:
+        model = self.model
+        pairs = (
+            pair
+            for items in self._batches(exam)
+            for pair in zip(exam.labels(items), stored_predictions(model, items), strict=True)
+        )
+        scores = PartScores.of(pairs, exam.resampling, exam.names, [*model.class_ids], model.task == "classification")
+        card = verdicts_of(model, exam.class_map, scores, own_thresholds(model)).scorecard()
+        return summarise(model, exam, card), {"matches": scores.to_bytes()}
 
     def _predict(self, exam: Exam) -> None:
         known = set(self.model.predictions.values_list("digest", flat=True))
@@ -85,7 +104,7 @@ class Examiner:
             found = {}
             for done, digest in enumerate(fetched_ahead(digests[start : start + BATCH]), start):
                 self.job.progress(done, len(digests), f"Running {self.model.label} on {exam.split}")
-                floor = 0.0 if self.model.task == "classification" else LOWEST_SCORE
+                floor = 0.0 if self.model.task in ("classification", "anomaly") else LOWEST_SCORE
                 found[digest] = without_tail(self.predictor.predict(decode(read_file(digest)), floor))
             rows = rows_for(self.model, found)
             with self.job.transaction():
@@ -111,9 +130,12 @@ class Examiner:
 
     def _match(self, exam: Exam) -> Matches:
         harmless, parts = {row.name for row in exam.classes if not row.defect}, []
-        for start in range(0, len(exam.items), BATCH):
-            self.job.progress(start, len(exam.items), f"Scoring {self.model.label} on {exam.split}")
-            items = exam.items[start : start + BATCH]
+        for items in self._batches(exam):
             predicted, sizes = load_predictions(self.model, exam, items), [(i.width, i.height) for i in items]
             parts.append(match(exam.labels(items), predicted, exam.names, exam.task, sizes=sizes, harmless=harmless))
         return Matches.joined(parts)
+
+    def _batches(self, exam: Exam) -> Iterator[list[Item]]:
+        for start in range(0, len(exam.items), BATCH):
+            self.job.progress(start, len(exam.items), f"Scoring {self.model.label} on {exam.split}")
+            yield exam.items[start : start + BATCH]

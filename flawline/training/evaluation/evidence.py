@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from flawline.annotations.api.wire import ShapeJson, TagJson
+from flawline.training.evaluation.exam import Item
 from flawline.training.evaluation.predictions import load_predictions
 from flawline.training.evaluation.results import Result, result_of
 from flawline.training.models import RegisteredModel
@@ -36,6 +37,11 @@ class EvidenceMark(BaseModel):
     focused: bool
 
 
+class EvidenceVerdict(BaseModel):
+    failed: bool
+    score: float
+
+
 class EvidenceImage(BaseModel):
     id: int
     name: str
@@ -44,6 +50,7 @@ class EvidenceImage(BaseModel):
     changed: bool = Field(description="Its labels were saved again since the version was frozen.")
     labels: list[EvidenceMark]
     predictions: list[list[EvidenceMark]] = Field(description="For each model, those that reach its thresholds.")
+    verdicts: list[EvidenceVerdict] = Field([], description="On pass or fail, one for each model.")
 
 
 class Evidence(BaseModel):
@@ -87,18 +94,19 @@ def find_evidence(models: Sequence[RegisteredModel], result: Result, focus: Focu
     by_image = zip(shown, items, exam.labels(items), *map(predicted, models), strict=True)
     return {
         "count": len(images),
-        "images": [
-            {
-                "id": item.image_id,
-                "name": item.name,
-                "digest": item.digest,
-                "size": (item.width, item.height),
-                "changed": item.revision != item.latest_revision,
-                "labels": labelled(image, labels),
-                "predictions": predictions,
-            }
-            for image, item, labels, *predictions in by_image
-        ],
+        "images": [image_entry(item, labelled(image, labels), found) for image, item, labels, *found in by_image],
+    }
+
+
+def image_entry(item: Item, labels: list[dict[str, Any]], predictions: list[Any]) -> dict[str, Any]:
+    return {
+        "id": item.image_id,
+        "name": item.name,
+        "digest": item.digest,
+        "size": (item.width, item.height),
+        "changed": item.revision != item.latest_revision,
+        "labels": labels,
+        "predictions": predictions,
     }
 
 

@@ -22,7 +22,12 @@ from flawline.vision.samples import Labels, Split
 MAX_MODELS = 20
 MAX_IMAGES = 100_000
 MAX_CELLS = 10_000_000  # images times classes
-_TASKS: dict[str, Task] = {"detection": "boxes", "segmentation": "masks", "classification": "classification"}
+_TASKS: dict[str, Task] = {  # from those that say least
+    "anomaly": "parts",
+    "classification": "classification",
+    "detection": "boxes",
+    "segmentation": "masks",
+}
 
 
 class Item(NamedTuple):
@@ -57,7 +62,8 @@ class Exam:
 
     @cached_property
     def classes(self) -> list[LabelClass]:
-        return sorted(set(self._survivors.values()), key=lambda row: row.pk)
+        rows = {row for row in self._survivors.values() if row.defect or self.task != "parts"}
+        return sorted(rows, key=lambda row: row.pk)
 
     @cached_property
     def _places(self) -> dict[LabelClass, int]:
@@ -96,9 +102,8 @@ class Exam:
 
 
 def task_of(models: Sequence[RegisteredModel]) -> Task:
-    """The most that all of the models say: a mask has a box, and the best box gives the image a class."""
-    tasks = {_TASKS[model.task] for model in models}
-    return "classification" if "classification" in tasks else "boxes" if "boxes" in tasks else "masks"
+    """The most that all of the models say: a mask has a box, the best box gives a class, and a class a verdict."""
+    return next(task for kind, task in _TASKS.items() if any(model.task == kind for model in models))
 
 
 def items_of(version: Version, split: Split) -> list[Item]:

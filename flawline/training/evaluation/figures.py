@@ -9,12 +9,13 @@ from pydantic import BaseModel, Field
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.models import LabelClass
 from flawline.training.evaluation.exam import Exam, task_of
-from flawline.training.evaluation.results import saved_thresholds
+from flawline.training.evaluation.results import own_thresholds, saved_thresholds, verdicts_of
 from flawline.training.evaluation.wire import BoxAp
 from flawline.training.models import Evaluation, RegisteredModel
-from flawline.vision.metrics.decisions import class_rates
+from flawline.vision.metrics.decisions import PartMetric, class_rates
 from flawline.vision.metrics.intervals import Estimate
 from flawline.vision.metrics.matches import Floats, Matches, known_mean, plain
+from flawline.vision.metrics.pass_fail import PartScores
 from flawline.vision.metrics.precision import AP_RULES, average_precision
 from flawline.vision.metrics.scorecard import METRICS, Metric, Scorecard
 from flawline.vision.samples import Split
@@ -26,8 +27,8 @@ class ModelFigures(BaseModel):
     version: int
     split: Split
     images: int
-    metric: Metric = Field(description="AP50, or for a classifier the F1 of its top answers.")
-    mean: Estimate
+    metric: Metric = Field(description="AP50, for a classifier the F1 of its top answers, or on pass or fail AUROC.")
+    mean: Estimate = Field(description="Over the classes. AUROC is that of all defective parts together.")
     classes: dict[int, Estimate] = Field(description="By class id.")
     box_ap: dict[BoxAp, dict[int, float | None]] = Field(
         default={}, description="Beside figures of masks, those of their boxes. By class id, and under 0 their mean."
@@ -35,19 +36,13 @@ class ModelFigures(BaseModel):
     mask_iou: dict[int, float | None] = Field(
         default={}, description="Of masks, at the model's saved thresholds. By class id, and under 0 their mean."
     )
+    parts: dict[PartMetric, Estimate] = Field(default={}, description="Beside AUROC, at the saved thresholds.")
     simplified: bool = Field(default=False, description="It was judged as a simpler kind of model, to be compared.")
     merged_since: bool = Field(default=False, description="Merged classes have no figure, and the means are of before.")
     latency_ms: float | None
 
 
-def summarise(
-    model: RegisteredModel,
-    exam: Exam,
-    matches: Matches,
-    card: Scorecard,
-    speed: Mapping[str, Any],
-    boxes: Matches | None,
-) -> ModelFigures:
+def summarise(model: RegisteredModel, exam: Exam, card: Scorecard) -> ModelFigures:
     metric = METRICS[exam.task][0]
     *classes, mean = card.classes[metric].estimates()
     return ModelFigures(
@@ -57,17 +52,17 @@ def summarise(
         metric=metric,
         mean=mean,
         classes={row.pk: estimate for row, estimate in zip(exam.classes, classes, strict=True)},
-        box_ap=_box_ap(exam, boxes) if boxes else {},
-        mask_iou=_mask_iou(model, exam.class_map, [row.pk for row in exam.classes], matches) if boxes else {},
+        parts=card.part_estimates() if exam.task == "parts" else {},
         simplified=exam.task != task_of([model]),
-        latency_ms=speed.get("latency_ms"),
+        latency_ms=None,
     )
 
 
-def _box_ap(exam: Exam, boxes: Matches) -> dict[BoxAp, dict[int, float | None]]:
+def add_mask_figures(figures: ModelFigures, model: RegisteredModel, exam: Exam, masks: Matches, boxes: Matches) -> None:
     ids = [row.pk for row in exam.classes]
-    figures = {kind: average_precision(boxes, AP_RULES[kind.removeprefix("box_")]) for kind in get_args(BoxAp)}
-    return {kind: _with_mean(ids, ap) for kind, ap in figures.items()}
+    by_kind = {kind: average_precision(boxes, AP_RULES[kind.removeprefix("box_")]) for kind in get_args(BoxAp)}
+    figures.box_ap = {kind: _with_mean(ids, ap) for kind, ap in by_kind.items()}
+    figures.mask_iou = _mask_iou(model, exam.class_map, ids, masks)
 
 
 def _mask_iou(model: RegisteredModel, classes: ClassMap, ids: list[int], matches: Matches) -> dict[int, float | None]:
@@ -83,7 +78,12 @@ def follow_thresholds(model: RegisteredModel, classes: ClassMap) -> None:
     for row in model.evaluations.only("model", "summary"):
         if (figures := ModelFigures(**row.summary)).mask_iou:
             figures.mask_iou = _mask_iou(model, classes, list(figures.classes), Matches.from_bytes(bytes(row.matches)))
-            model.evaluations.filter(pk=row.pk).update(summary=figures.model_dump(mode="json"))
+        elif figures.parts:
+            verdicts = verdicts_of(model, classes, PartScores.from_bytes(bytes(row.matches)), own_thresholds(model))
+            figures.parts = verdicts.scorecard().part_estimates()
+        else:
+            continue
+        model.evaluations.filter(pk=row.pk).update(summary=figures.model_dump(mode="json"))
 
 
 def merges_in(projects: Iterable[int]) -> dict[int, int]:

@@ -53,8 +53,15 @@ def on_models(models: Sequence[RegisteredModel], exam: Exam) -> Iterator[str]:
         )
     if exam.task == "masks":
         yield _("The figures are of masks, except for box AP.")
+    if exam.task == "parts" and any(model.task != "anomaly" for model in models):
+        yield _(
+            "An anomaly model names no class, so all are judged on pass or fail. "
+            "For AUROC, the others rank a part by its highest score for a defect."
+        )
     for model in models:
         yield from _stand_ins(model)
+        if exam.task == "parts":
+            continue
         known = set(exam.classes_of(model).values())
         if unknown := [row.name for row in exam.classes if row not in known]:
             wording = _("{model} does not know {classes}, so it misses every example.")
@@ -74,7 +81,9 @@ def _stand_ins(model: RegisteredModel) -> Iterator[str]:
 
 
 def on_figures(comparison: Comparison) -> Iterator[str]:
-    if none := [row.name for row in comparison.classes if not row.examples]:
+    if comparison.task == "parts" and not any(row.examples for row in comparison.classes):
+        yield _("These images are all good parts. Label some defective ones to learn how many would escape.")
+    elif none := [row.name for row in comparison.classes if not row.examples]:
         yield _("These images have no examples of {classes}, so there is no data.").format(classes=listed(none))
     if few := [row.name for row in comparison.classes if 0 < row.examples < FEW_EXAMPLES]:
         wording = _("There are fewer than {count} examples of {classes}. Label more to be surer.")

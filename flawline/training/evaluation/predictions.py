@@ -31,11 +31,16 @@ def rows_for(model: RegisteredModel, by_digest: Mapping[str, Labels]) -> list[Pr
     ]
 
 
-def load_predictions(model: RegisteredModel, exam: Exam, items: Sequence[Item]) -> list[Labels]:
+def stored_predictions(model: RegisteredModel, items: Sequence[Item]) -> list[Labels]:
+    """Under the model's own class names."""
     rows = model.predictions.filter(digest__in=[item.digest for item in items])
     packed = dict(rows.values_list("digest", "labels"))
+    return [_unpacked(packed[item.digest]) for item in items]
+
+
+def load_predictions(model: RegisteredModel, exam: Exam, items: Sequence[Item]) -> list[Labels]:
     names = {own: row.name for own, row in exam.classes_of(model).items()}
-    found = [renamed(_unpacked(packed[item.digest]), names) for item in items]
+    found = [renamed(labels, names) for labels in stored_predictions(model, items)]
     return list(map(_as_tag, found)) if exam.task == "classification" != model.task else found
 
 

@@ -126,6 +126,7 @@ def html_report(comparison: Comparison) -> bytes:
     _require_figures(comparison)
     models = comparison.models
     batches = [models[start : start + _COLUMNS] for start in range(0, len(models), _COLUMNS)]
+    matched = comparison.task != "parts"
     context = {
         "comparison": comparison,
         "made": now(),
@@ -134,8 +135,10 @@ def html_report(comparison: Comparison) -> bytes:
         "tables": [
             make(comparison, some) for make in (class_table, overall_table, _settings_table) for some in batches
         ],
-        "curves": [_curves(comparison, some) for some in batches],
-        "confusions": [_confusion_table(comparison, model) for model in models if len(comparison.classes) <= 30],
+        "curves": [_curves(comparison, some) for some in batches if matched],
+        "confusions": [
+            _confusion_table(comparison, model) for model in models if matched and len(comparison.classes) <= 30
+        ],
     }
     return render_to_string("training/comparison.html", context).encode()
 
@@ -153,7 +156,10 @@ def _csv_rows(comparison: Comparison, model: ComparedModel) -> Iterator[tuple[st
             yield name, kind, Estimate(values[index], None, None), None
         if name:
             yield name, "examples", Estimate(comparison.classes[index].examples, None, None), None
+        if name and comparison.task != "parts":
             yield name, "threshold", Estimate(model.thresholds[index], None, None), None
+    if model.task == "anomaly":
+        yield "", "threshold", Estimate(model.thresholds[0], None, None), None
     for rate, figure in model.parts.items():
         yield "", rate, figure, model.part_differences.get(rate)
     for cost in ("latency_ms", "images_per_second", "training_seconds", "byte_count"):

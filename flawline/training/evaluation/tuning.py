@@ -8,14 +8,24 @@ from pydantic import BaseModel, Field
 
 from flawline.annotations.class_map import ClassMap
 from flawline.errors import UserError
+from flawline.platform import audit
 from flawline.training.evaluation.exam import Exam, set_exam
 from flawline.training.evaluation.figures import follow_thresholds
-from flawline.training.evaluation.results import Result, result_of, unevaluated
+from flawline.training.evaluation.results import (
+    PartResult,
+    Result,
+    any_result_of,
+    part_result_of,
+    result_of,
+    unevaluated,
+)
 from flawline.training.models import RegisteredModel
 from flawline.vision.metrics.decisions import PartMetric
 from flawline.vision.metrics.intervals import Estimate
+from flawline.vision.metrics.pass_fail import PartGoal
 from flawline.vision.metrics.scorecard import Metric
 from flawline.vision.metrics.thresholds import Goal, solve, sweep
+from flawline.vision.model_folder import ANOMALY, NO_CLASS
 from flawline.vision.samples import Split
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -35,26 +45,33 @@ class ThresholdTrial(BaseModel):
 
 
 class Solution(BaseModel):
-    """One entry for each class."""
+    """One entry for each class, or for an anomaly model just one."""
 
     thresholds: list[float | None] = Field(description="Null where no threshold meets the goal on val.")
-    best: list[float | None] = Field(description="The most that any threshold gives; null without examples.")
+    best: list[float | None] = Field(description="The most that any threshold gives; null without examples or classes.")
 
 
 def try_thresholds(model: RegisteredModel, exam: Exam, thresholds: Sequence[float] | None = None) -> ThresholdTrial:
-    """`thresholds` has one entry for each of the exam's classes; by default they are the saved ones."""
-    val, results = _val_exam(model, exam), [result_of(model, exam, thresholds)]
+    """`thresholds` has one entry for each of the exam's classes, or one for an anomaly model. Else the saved ones."""
+    val, results = _val_exam(model, exam), [any_result_of(model, exam, thresholds)]
     state: Any = "none" if not val.items else "unevaluated" if unevaluated([model], val) else "ready"
     if state == "ready" and val is not exam:
-        results.insert(0, result_of(model, val, thresholds))
+        results.insert(0, any_result_of(model, val, thresholds))
     return ThresholdTrial(thresholds=results[0].thresholds.tolist(), val=state, effects=list(map(_effect, results)))
 
 
-def solve_thresholds(model: RegisteredModel, exam: Exam, goal: Goal, at_least: float = 0.0) -> Solution:
+def solve_thresholds(model: RegisteredModel, exam: Exam, goal: Goal | PartGoal, at_least: float = 0.0) -> Solution:
     """Only val has a say."""
     val = _val_exam(model, exam)
     if not val.items:
         raise UserError(f"Thresholds are chosen on val, and {model.label} has no val images that are new to it.")
+    if exam.task == "parts":
+        if goal == "precision":
+            raise UserError("An anomaly model's goal is recall, specificity or f1.")
+        threshold = part_result_of(model, val).verdicts.solve(goal, at_least)
+        return Solution(thresholds=[threshold], best=[None])
+    if goal == "specificity":
+        raise UserError("Specificity is a goal for anomaly models only.")
     matches = result_of(model, val).matches
     classes = list(enumerate(matches.examples()))
     return Solution(
@@ -66,22 +83,35 @@ def solve_thresholds(model: RegisteredModel, exam: Exam, goal: Goal, at_least: f
 def set_thresholds(model: RegisteredModel, by_class_id: Mapping[int, float]) -> None:
     """A class that others were merged into sets theirs too."""
     classes = ClassMap.of(model.project)
-    wanted: dict[Any, float] = {classes.find(key): value for key, value in by_class_id.items()}
-    rows = {name: classes.by_id.get(key) for name, key in model.class_ids.items()}
+    if model.task != "anomaly":
+        by_class: dict[Any, float] = {classes.find(key): value for key, value in by_class_id.items()}
+        wanted = {
+            name: by_class[row] for name, key in model.class_ids.items() if (row := classes.by_id.get(key)) in by_class
+        }
+    elif by_class_id.keys() == {NO_CLASS}:
+        wanted = {ANOMALY: by_class_id[NO_CLASS]}
+    else:
+        raise UserError(f"An anomaly model has one threshold. Give it under the id {NO_CLASS}.")
     with transaction.atomic():
         model.refresh_from_db(from_queryset=RegisteredModel.objects.select_for_update(), fields=["thresholds"])
-        model.thresholds = {name: wanted.get(rows.get(name), old) for name, old in model.thresholds.items()}
+        before = model.thresholds
+        model.thresholds = before | wanted
         model.save(update_fields=["thresholds"])
         follow_thresholds(model, classes)
+        if changed := {name: value for name, value in model.thresholds.items() if value != before[name]}:
+            was = {name: before[name] for name in changed}
+            audit.record(audit.Event.THRESHOLDS_CHANGED, model.label, model.project, before=was, after=changed)
 
 
 def _val_exam(model: RegisteredModel, exam: Exam) -> Exam:
+    if exam.task == "parts" and model.task != "anomaly":
+        raise UserError(f"{model.label} has a threshold for each class. To tune those, leave out the anomaly models.")
     return exam if exam.split == "val" else set_exam([model], exam.version, "val")
 
 
-def _effect(result: Result) -> ThresholdEffect:
+def _effect(result: Result | PartResult) -> ThresholdEffect:
     return ThresholdEffect(
         split=result.exam.split,
-        figures={metric: result.card.classes[metric].estimates() for metric in _AT_THRESHOLD},
-        parts={name: rate.estimates()[0] for name, rate in result.card.parts.items()},
+        figures={name: some.estimates() for name, some in result.card.classes.items() if name in _AT_THRESHOLD},
+        parts=result.card.part_estimates(),
     )

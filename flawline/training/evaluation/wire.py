@@ -14,7 +14,7 @@ from flawline.vision.samples import Split
 
 BoxAp = Literal["box_ap50", "box_ap"]  # of a model that is judged by its masks
 
-_BY_CLASS = Field(description="Each list has one entry for each class, then one for their mean.")
+_BY_CLASS = Field(description="Each list has one entry for each class, then one for their mean or for any defect.")
 
 TITLES = {
     "ap50": "AP50",
@@ -23,6 +23,7 @@ TITLES = {
     "precision": gettext_noop("precision"),
     "recall": gettext_noop("recall"),
     "f1": "F1",
+    "auroc": "AUROC",
     "iou": gettext_noop("mask IoU"),
     "box_ap50": "box AP50",
     "box_ap": "box AP50-95",
@@ -45,19 +46,21 @@ class ComparedModel(BaseModel):
     id: int
     name: str
     stage: str
+    task: str
     imported: bool
     figures: Annotated[dict[Metric, list[Estimate]], _BY_CLASS]
     other_ap: Annotated[dict[OtherAp | BoxAp, list[float | None]], _BY_CLASS]
     parts: dict[PartMetric, Estimate]
     differences: list[Difference] = Field(description="From the baseline, in the chosen metric; none for itself.")
     part_differences: dict[PartMetric, Difference]
-    thresholds: list[float]
+    thresholds: list[float] = Field(description="For each class; on pass or fail, for each of the model's own.")
     confusion: list[tuple[int, int, int]] = Field(
         description="Actual class, predicted class and count. Classes are indices; one past the last is nothing."
     )
     outcomes: dict[Outcome, int]
     curves: list[list[list[float]] | None] = Field(
-        description="For each class: precision, its lower and its upper bound, at even steps of recall from 0 to 1."
+        description="For each class: precision, its lower and its upper bound, at even steps of recall from 0 to 1. "
+        "On pass or fail: recall alone, at even steps of false rejects."
     )
     latency_ms: float | None
     images_per_second: float | None

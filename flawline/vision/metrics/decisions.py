@@ -55,16 +55,21 @@ def part_rates(matches: Matches, thresholds: Floats) -> dict[PartMetric, Rate]:
     """Rates over whole images, in one column each. For a classifier, accuracy is that of its top class."""
 
     def images(which: Integers) -> Flags:
-        return np.bincount(which, minlength=matches.images)[:, None] > 0
+        return np.bincount(which, minlength=matches.images) > 0
 
-    defective = matches.defective[:, None]
     failed = images(matches.image[reported(matches, thresholds) & matches.defect[matches.label]])
-    right = failed == defective
+    right = failed == matches.defective
     if matches.task == "classification":
         rightly_clean = ~images(matches.truth_image) & ~images(
             matches.image[matches.top & matches.defect[matches.label]]
         )
         right = images(matches.image[matches.top & (matches.found >= 0)]) | rightly_clean
+    return verdict_rates(matches.defective, failed, right)
+
+
+def verdict_rates(defective: Flags, failed: Flags, right: Flags) -> dict[PartMetric, Rate]:
+    """From one flag for each image."""
+    defective, failed, right = defective[:, None], failed[:, None], right[:, None]
     return {
         "escapes": Rate(defective & ~failed, defective),
         "false_rejects": Rate(~defective & failed, ~defective),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from flawline.vision.metrics.stored import Stored
 
-Task = Literal["boxes", "masks", "classification"]
+Task = Literal["boxes", "masks", "classification", "parts"]  # the last is pass or fail, and needs no matching
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]

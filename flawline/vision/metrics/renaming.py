@@ -29,6 +29,7 @@ def renamed(labels: Labels, names: Mapping[str, str]) -> Labels:
         ),
         tuple(Tag(name, min(score, 1.0)) for name, score in sorted(scores.items(), key=lambda pair: -pair[1])),
         labels.attributes,
+        labels.anomaly_score,
     )
 
 

@@ -7,18 +7,19 @@ import numpy as np
 
 from flawline.vision.metrics.bootstrap import BAND_RECALLS, Resampling, resample_precision
 from flawline.vision.metrics.decisions import PartMetric, Rate, class_rates, part_rates, per_image
-from flawline.vision.metrics.intervals import Resampled
+from flawline.vision.metrics.intervals import Estimate, Resampled
 from flawline.vision.metrics.matches import AT_50, Floats, Matches, Task, under
 from flawline.vision.metrics.precision import AP_KINDS, AP_RULES, average_precisions, curves
 from flawline.vision.metrics.stored import Stored
 
-Metric = Literal["ap50", "ap75", "ap", "precision", "recall", "f1", "iou"]
+Metric = Literal["ap50", "ap75", "ap", "precision", "recall", "f1", "iou", "auroc"]
 
 # The metrics by which models can be ranked for each task; the first is the default.
 METRICS: dict[Task, tuple[Metric, ...]] = {
     "boxes": ("ap50", "ap75", "ap", "precision", "recall", "f1"),
     "masks": ("ap50", "ap75", "ap", "precision", "recall", "f1", "iou"),
     "classification": ("f1", "precision", "recall", "ap50"),
+    "parts": ("auroc", "recall"),
 }
 
 
@@ -42,7 +43,7 @@ class Ranking(Stored):
 
 @dataclass(frozen=True, slots=True)
 class Scorecard:
-    classes: dict[Metric, Resampled]  # a column for each class, and a last one for their mean
+    classes: dict[Metric, Resampled]  # a column for each class, and a last one for their mean or for any defect
     parts: dict[PartMetric, Resampled]  # one column
 
     @classmethod
@@ -60,6 +61,9 @@ class Scorecard:
             {metric: figures[metric].with_mean(all_units) for metric in METRICS[matches.task]},
             {name: figures[name] for name in by_part},
         )
+
+    def part_estimates(self) -> dict[PartMetric, Estimate]:
+        return {name: rate.estimates()[0] for name, rate in self.parts.items()}
 
 
 def comparisons(models: int, figures: int) -> int:

@@ -4334,18 +4334,20 @@ export interface components {
             name: string;
             /** Stage */
             stage: string;
+            /** Task */
+            task: string;
             /** Imported */
             imported: boolean;
             /**
              * Figures
-             * @description Each list has one entry for each class, then one for their mean.
+             * @description Each list has one entry for each class, then one for their mean or for any defect.
              */
             figures: {
                 [key: string]: components["schemas"]["Estimate"][];
             };
             /**
              * Other Ap
-             * @description Each list has one entry for each class, then one for their mean.
+             * @description Each list has one entry for each class, then one for their mean or for any defect.
              */
             other_ap: {
                 [key: string]: (number | null)[];
@@ -4363,7 +4365,10 @@ export interface components {
             part_differences: {
                 [key: string]: components["schemas"]["Difference"];
             };
-            /** Thresholds */
+            /**
+             * Thresholds
+             * @description For each class; on pass or fail, for each of the model's own.
+             */
             thresholds: number[];
             /**
              * Confusion
@@ -4380,7 +4385,7 @@ export interface components {
             };
             /**
              * Curves
-             * @description For each class: precision, its lower and its upper bound, at even steps of recall from 0 to 1.
+             * @description For each class: precision, its lower and its upper bound, at even steps of recall from 0 to 1. On pass or fail: recall alone, at even steps of false rejects.
              */
             curves: (number[][] | null)[];
             /** Latency Ms */
@@ -4416,7 +4421,7 @@ export interface components {
              * Task
              * @enum {string}
              */
-            task: "boxes" | "masks" | "classification";
+            task: "boxes" | "masks" | "classification" | "parts";
             /** Images */
             images: number;
             /**
@@ -4428,9 +4433,9 @@ export interface components {
              * Metric
              * @enum {string}
              */
-            metric: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou";
+            metric: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou" | "auroc";
             /** Metrics */
-            metrics: ("ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou")[];
+            metrics: ("ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou" | "auroc")[];
             /** Baseline */
             baseline: number;
             /**
@@ -4757,6 +4762,12 @@ export interface components {
              * @description For each model, those that reach its thresholds.
              */
             predictions: components["schemas"]["EvidenceMark"][][];
+            /**
+             * Verdicts
+             * @description On pass or fail, one for each model.
+             * @default []
+             */
+            verdicts?: components["schemas"]["EvidenceVerdict"][];
         };
         /** EvidenceMark */
         EvidenceMark: {
@@ -4769,6 +4780,13 @@ export interface components {
             outcome: ("correct" | "wrong_class" | "misplaced" | "duplicate" | "background" | "missed") | null;
             /** Focused */
             focused: boolean;
+        };
+        /** EvidenceVerdict */
+        EvidenceVerdict: {
+            /** Failed */
+            failed: boolean;
+            /** Score */
+            score: number;
         };
         ExampleImage: {
             id: number;
@@ -6223,10 +6241,11 @@ export interface components {
             images: number;
             /**
              * Metric
-             * @description AP50, or for a classifier the F1 of its top answers.
+             * @description AP50, for a classifier the F1 of its top answers, or on pass or fail AUROC.
              * @enum {string}
              */
-            metric: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou";
+            metric: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou" | "auroc";
+            /** @description Over the classes. AUROC is that of all defective parts together. */
             mean: components["schemas"]["Estimate"];
             /**
              * Classes
@@ -6252,6 +6271,14 @@ export interface components {
              */
             mask_iou?: {
                 [key: string]: number | null;
+            };
+            /**
+             * Parts
+             * @description Beside AUROC, at the saved thresholds.
+             * @default {}
+             */
+            parts?: {
+                [key: string]: components["schemas"]["Estimate"];
             };
             /**
              * Simplified
@@ -7302,6 +7329,12 @@ export interface components {
             shapes: (components["schemas"]["BoxJson"] | components["schemas"]["PointsJson"] | components["schemas"]["CircleJson"] | components["schemas"]["EllipseJson"] | components["schemas"]["MaskJson"])[];
             /** Tags */
             tags: components["schemas"]["TagJson"][];
+            /**
+             * Anomaly Score
+             * @description Of an anomaly model.
+             * @default null
+             */
+            anomaly_score?: number | null;
         };
         /** PredictingModel */
         PredictingModel: {
@@ -7331,6 +7364,18 @@ export interface components {
              * @description A classifier's answers.
              */
             tags: components["schemas"]["TagJson"][];
+            /**
+             * Anomaly Score
+             * @description Of an anomaly model: from 0 to 1, that of its best region.
+             * @default null
+             */
+            anomaly_score?: number | null;
+            /**
+             * Heat Map
+             * @description With `heat_map`: a clear PNG as a data URL, to stretch over the image.
+             * @default
+             */
+            heat_map?: string;
             /**
              * Src
              * @description With `picture`: a JPEG as a data URL. It may be smaller than `size`.
@@ -8308,7 +8353,7 @@ export interface components {
         };
         /**
          * Solution
-         * @description One entry for each class.
+         * @description One entry for each class, or for an anomaly model just one.
          */
         Solution: {
             /**
@@ -8318,7 +8363,7 @@ export interface components {
             thresholds: (number | null)[];
             /**
              * Best
-             * @description The most that any threshold gives; null without examples.
+             * @description The most that any threshold gives; null without examples or classes.
              */
             best: (number | null)[];
         };
@@ -11049,6 +11094,8 @@ export interface operations {
     models_predict_create: {
         parameters: {
             query?: {
+                /** @description Also send an anomaly model's heat map. */
+                heat_map?: boolean;
                 /** @description Report all from this score up. Left out, the model's own thresholds apply. */
                 min_score?: number;
                 /** @description Also send the image in a form that browsers show. */
@@ -12005,8 +12052,8 @@ export interface operations {
             query: {
                 /** @description The model that differences are from. By default the first. */
                 baseline?: number;
-                /** @description By default AP50, or F1 for classifiers. */
-                metric?: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou";
+                /** @description By default AP50, F1 for classifiers, or AUROC for anomaly models. */
+                metric?: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou" | "auroc";
                 models: number[];
                 /** @description By default test, or val if the version has no test images. */
                 split?: "train" | "val" | "test";
@@ -12036,8 +12083,8 @@ export interface operations {
             query: {
                 /** @description The model that differences are from. By default the first. */
                 baseline?: number;
-                /** @description By default AP50, or F1 for classifiers. */
-                metric?: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou";
+                /** @description By default AP50, F1 for classifiers, or AUROC for anomaly models. */
+                metric?: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou" | "auroc";
                 models: number[];
                 /** @description By default test, or val if the version has no test images. */
                 split?: "train" | "val" | "test";
@@ -12067,8 +12114,8 @@ export interface operations {
             query: {
                 /** @description The model that differences are from. By default the first. */
                 baseline?: number;
-                /** @description By default AP50, or F1 for classifiers. */
-                metric?: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou";
+                /** @description By default AP50, F1 for classifiers, or AUROC for anomaly models. */
+                metric?: "ap50" | "ap75" | "ap" | "precision" | "recall" | "f1" | "iou" | "auroc";
                 models: number[];
                 /** @description By default test, or val if the version has no test images. */
                 split?: "train" | "val" | "test";
@@ -12135,7 +12182,8 @@ export interface operations {
         parameters: {
             query: {
                 at_least?: number;
-                goal?: "f1" | "recall" | "precision";
+                /** @description Specificity is the share of good parts that pass. */
+                goal?: "f1" | "recall" | "precision" | "specificity";
                 model: number;
                 models: number[];
                 /** @description By default test, or val if the version has no test images. */
@@ -12946,6 +12994,8 @@ export interface operations {
     projects_predict_create: {
         parameters: {
             query?: {
+                /** @description Also send an anomaly model's heat map. */
+                heat_map?: boolean;
                 /** @description Report all from this score up. Left out, the model's own thresholds apply. */
                 min_score?: number;
                 /** @description Also send the image in a form that browsers show. */

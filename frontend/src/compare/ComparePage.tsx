@@ -14,6 +14,7 @@ import { Choices } from "./Choices";
 import { ErrorsTab } from "./ErrorsTab";
 import { ClassesTab, CurvesTab, OverallTab, SettingsTab } from "./FigureTabs";
 import { ImportPredictions } from "./ImportPredictions";
+import { PartThresholdTab } from "./PartThresholdTab";
 import { compareRoute } from "./routes";
 import { selectionOf, StateContext, useCompareState, useComparison, type Comparison, type Tab } from "./state";
 import { ThresholdsTab } from "./ThresholdsTab";
@@ -29,6 +30,7 @@ const TABS: Record<Tab, ComponentType<{ comparison: Comparison }>> = {
   thresholds: ThresholdsTab,
   settings: SettingsTab,
 };
+const PART_TABS: Partial<typeof TABS> = { ...TABS, errors: undefined, thresholds: PartThresholdTab };
 
 export default function ComparePage() {
   return (
@@ -41,7 +43,8 @@ export default function ComparePage() {
 /** The production model as the baseline, and the latest others that do the same task. */
 function suggested(models: Schemas["ModelSummary"][]) {
   const current = models.filter(({ stage }) => stage !== "archived");
-  const alike = current.filter(({ task }) => (task === "classification") === (current[0]?.task === "classification"));
+  const kindOf = (task?: string) => (task === "segmentation" ? "detection" : task);
+  const alike = current.filter(({ task }) => kindOf(task) === kindOf(current[0]?.task));
   const production = alike.filter(({ stage }) => stage === "production");
   const latest = alike.filter(({ stage }) => stage !== "production").slice(0, SUGGESTED - production.length);
   return [...production, ...latest.reverse()].map(({ id }) => id);
@@ -105,17 +108,20 @@ function Content() {
 
 function Figures({ comparison }: { comparison: Comparison }) {
   const { state, change } = useCompareState();
-  const tab = state.tab && state.tab in TABS ? state.tab : "classes";
-  const Shown = TABS[tab];
+  const tabs = comparison.task === "parts" ? PART_TABS : TABS;
+  const tab = state.tab && tabs[state.tab] ? state.tab : "classes";
+  const Shown = tabs[tab] ?? ClassesTab;
   return (
     <>
       <Tabs value={tab} onChange={(next) => change({ tab: next as Tab })}>
         <Tabs.List>
-          {Object.entries(text.compare.tabs).map(([value, label]) => (
-            <Tabs.Tab key={value} value={value}>
-              {label}
-            </Tabs.Tab>
-          ))}
+          {Object.entries(text.compare.tabs)
+            .filter(([value]) => tabs[value as Tab])
+            .map(([value, label]) => (
+              <Tabs.Tab key={value} value={value}>
+                {label}
+              </Tabs.Tab>
+            ))}
         </Tabs.List>
       </Tabs>
       <Shown comparison={comparison} />

@@ -51,6 +51,7 @@ export default function Evidence({ comparison, focus }: { comparison: Comparison
     name: comparison.models.find((model) => model.id === id)?.name ?? "",
     subject: id === focus.model,
     marks: image?.predictions[index] ?? [],
+    verdict: image?.verdicts?.[index],
   }));
 
   return (

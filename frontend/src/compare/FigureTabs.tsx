@@ -22,16 +22,14 @@ export function ClassesTab({ comparison }: Props) {
   return (
     <Panel title={words.byClass(name)} hint={`${hint}. ${words.reading(base ? base.name : "")}`}>
       <ClassTable comparison={comparison} />
-      <Suspense>
-        <Bars comparison={comparison} />
-      </Suspense>
+      <Suspense>{comparison.classes.some(({ examples }) => examples) && <Bars comparison={comparison} />}</Suspense>
     </Panel>
   );
 }
 
 export function CurvesTab({ comparison }: Props) {
   return (
-    <Panel {...words.curves}>
+    <Panel {...(comparison.task === "parts" ? words.partCurves : words.curves)}>
       <Suspense>
         <Curves comparison={comparison} />
       </Suspense>
@@ -81,7 +79,7 @@ export function OverallTab({ comparison }: Props) {
       <Panel title={words.allFigures}>
         <ModelTable comparison={comparison} rows={[...parts, ...means, ...costs]} />
       </Panel>
-      {task !== "classification" && <Sizes key={comparison.classes.length} comparison={comparison} />}
+      {(task === "boxes" || task === "masks") && <Sizes key={comparison.classes.length} comparison={comparison} />}
     </>
   );
 }

@@ -16,7 +16,7 @@ type Mark = Schemas["EvidenceMark"];
 type ColourOf = (name: string) => string;
 type Props = {
   image: Schemas["EvidenceImage"];
-  models: { name: string; subject: boolean; marks: Mark[] }[];
+  models: { name: string; subject: boolean; marks: Mark[]; verdict?: Schemas["EvidenceVerdict"] }[];
   colourOf: ColourOf;
 };
 
@@ -60,7 +60,7 @@ export function SideBySide({ image, models, colourOf }: Props) {
     queryFn: () => openPicture(image.id),
     gcTime: 0,
   });
-  const views = [
+  const views: Props["models"] = [
     { name: words.labels, subject: false, marks: image.labels },
     ...models.toSorted((a, b) => Number(b.subject) - Number(a.subject)),
   ];
@@ -73,9 +73,11 @@ export function SideBySide({ image, models, colourOf }: Props) {
     <Box ref={ref} h="100%" style={{ overflow: "hidden auto", scrollbarGutter: "stable" }}>
       <Refusal error={error} />
       <Box display="grid" style={{ gridTemplateColumns: `repeat(${columns}, ${screen[0]}px)`, gap: GAP }}>
-        {views.map(({ name, subject, marks }, index) => {
+        {views.map(({ name, subject, marks, verdict }, index) => {
           const tags = marks.filter(({ mark }) => !isShape(mark));
-          const nothing = !marks.length && (index ? words.nothingFound : words.goodPart);
+          const nothing = verdict
+            ? words.verdict(verdict.failed, verdict.score)
+            : !marks.length && (index ? words.nothingFound : words.goodPart);
           const said = [nothing, ...tags.map(captionOf), ...(index && !tags.length ? tally(marks, image.labels) : [])];
           return (
             <Stack key={index} gap={0} component="figure" m={0} aria-label={name}>

@@ -138,7 +138,10 @@ function curve(name: string, color: string, [precision = [], low = [], high = []
       style: { fill: color, opacity: 0.12 },
     }),
   };
-  return [band as LineSeriesOption, { ...line(precision), name, color, lineStyle: { width: 1.75 } }];
+  return [
+    ...(low.length ? [band as LineSeriesOption] : []),
+    { ...line(precision), name, color, lineStyle: { width: 1.75 } },
+  ];
 }
 
 export function Curves({ comparison }: Props) {
@@ -148,10 +151,12 @@ export function Curves({ comparison }: Props) {
     setHidden(hidden.includes(id) ? hidden.filter((other) => other !== id) : [...hidden, id]);
   const banded = models.filter(({ id }) => !hidden.includes(id)).length <= MOST_BANDS;
   const axis = (name: string) => ({ ...SHARES, name, nameLocation: "middle" as const, nameGap: 26 });
+  const { recall, precision } = words.metrics;
+  const [across, up] = comparison.task === "parts" ? [words.parts.false_rejects, recall] : [recall, precision];
   const optionFor = (index: number): EChartsOption => ({
     grid: { top: 10, right: 12 },
-    xAxis: axis(words.metrics.recall.name),
-    yAxis: axis(words.metrics.precision.name),
+    xAxis: axis(across.name),
+    yAxis: axis(up.name),
     tooltip: { trigger: "axis", valueFormatter: (value) => points(Number(value)) },
     series: models.flatMap(({ id, name, colour, curves }) =>
       hidden.includes(id) ? [] : curve(name, colour, curves[index]?.slice(0, banded ? 3 : 1) ?? []),

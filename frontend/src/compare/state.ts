@@ -31,6 +31,8 @@ export type CompareState = {
   image?: number;
 };
 
+export const PART_RATES = ["escapes", "false_rejects"] as const;
+
 export const StateContext = createContext<CompareState>({});
 
 export const selectionOf = ({ models = [], version, split }: CompareState) => ({ models, version, split });

@@ -17,6 +17,8 @@ export function coloursOf(classes: readonly { name: string; colour: string }[]) 
 type Props = {
   src: string;
   alt: string;
+  /** A clear picture to stretch over the image, beneath the shapes. */
+  layer?: { src: string; alt: string };
   /** Of the image that the shapes refer to; `src` may be a smaller copy. */
   size: Size;
   shapes: readonly Shape[];
@@ -32,7 +34,7 @@ type Props = {
 };
 
 /** An image fitted into a frame, with the outlines of its shapes. Predictions, which have a score, are dashed. */
-export function Overlay({ src, alt, size, shapes, filled, colourOf, view, captions, style }: Props) {
+export function Overlay({ src, alt, layer, size, shapes, filled, colourOf, view, captions, style }: Props) {
   const { ref, width, height } = useElementSize<HTMLCanvasElement>();
   const [x0, y0, x1, y1] = view ?? [0, 0, ...size];
   const scale = Math.min(width / (x1 - x0), height / (y1 - y0));
@@ -67,6 +69,7 @@ export function Overlay({ src, alt, size, shapes, filled, colourOf, view, captio
   return (
     <div style={{ ...frame, borderRadius: 4, ...style }}>
       <img src={src} alt={alt} draggable={false} style={picture} />
+      {layer && <img src={layer.src} alt={layer.alt} draggable={false} style={picture} />}
       <canvas ref={ref} style={{ position: "absolute", width: "100%", height: "100%" }} />
     </div>
   );

@@ -129,7 +129,7 @@ function Results({ batch: { id, counts } }: { batch: Batch }) {
 
 function Tile({ result, onClick }: { result: Result; onClick: () => void }) {
   const colourOf = useColours(useClasses());
-  const { shapes, tags } = result.predicted;
+  const { shapes, tags, anomaly_score } = result.predicted;
   const names = [...new Set([...tags, ...shapes].map((mark) => mark.class))];
   return (
     <UnstyledButton className="tile" fz="xs" p={5} title={result.name} onClick={onClick}>
@@ -139,7 +139,7 @@ function Tile({ result, onClick }: { result: Result; onClick: () => void }) {
       </div>
       <div className="tile-line tile-note">
         <span>{result.error || names.join(", ") || words.outcomes.nothing}</span>
-        <span>{(tags[0] ?? shapes[0])?.score?.toFixed(2)}</span>
+        <span>{(anomaly_score ?? (tags[0] ?? shapes[0])?.score)?.toFixed(2)}</span>
       </div>
     </UnstyledButton>
   );

@@ -8,7 +8,16 @@ import { useColours } from "@/data/useColours";
 import type { Shape, Size, Tag } from "@/shapes/types";
 import { text } from "@/text";
 
-type Props = { src: string; name: string; size: Size; shapes: Shape[]; tags: Tag[]; children?: ReactNode };
+type Props = {
+  src: string;
+  name: string;
+  size: Size;
+  shapes: Shape[];
+  tags: Tag[];
+  anomaly_score?: number | null;
+  heatMap?: string;
+  children?: ReactNode;
+};
 
 const words = text.predict;
 const LISTED = 12;
@@ -16,20 +25,26 @@ const LISTED = 12;
 const sides = ({ bbox: [x0, y0, x1, y1] }: Shape) => `${Math.round(x1 - x0)} × ${Math.round(y1 - y0)} px`;
 
 /** A picture with a model's findings, beside their list. Its children are further controls. */
-export function Found({ src, name, size, shapes, tags, children }: Props) {
+export function Found({ src, name, size, shapes, tags, anomaly_score, heatMap, children }: Props) {
   const colourOf = useColours(useClasses());
-  const [on, setOn] = useState({ masks: true, boxes: true, captions: true });
+  const [on, setOn] = useState({ heat: true, masks: anomaly_score == null, boxes: true, captions: true });
   const masks = shapes.filter(({ kind }) => kind !== "box");
   const boxes = shapes.map((shape): Shape => ({ ...shape, kind: "box" }));
   const rows = [...tags.map((tag) => [tag, ""] as const), ...shapes.map((shape) => [shape, sides(shape)] as const)];
-  const toggle = (key: keyof typeof on) => (
-    <Switch label={words[key]} checked={on[key]} onChange={() => setOn({ ...on, [key]: !on[key] })} />
+  const toggle = (key: keyof typeof on, description?: string) => (
+    <Switch
+      label={words[key]}
+      description={description}
+      checked={on[key]}
+      onChange={() => setOn({ ...on, [key]: !on[key] })}
+    />
   );
   return (
     <Group align="flex-start" gap="lg">
       <Overlay
         src={src}
         alt={name}
+        layer={heatMap && on.heat ? { src: heatMap, alt: words.heat } : undefined}
         size={size}
         shapes={on.boxes ? boxes : []}
         filled={on.masks ? masks : []}
@@ -41,7 +56,9 @@ export function Found({ src, name, size, shapes, tags, children }: Props) {
         <Title order={2} role="status">
           {words.found(rows.length)}
         </Title>
+        {anomaly_score != null && <Text fw={600}>{words.anomalyScore(anomaly_score)}</Text>}
         {children}
+        {heatMap && toggle("heat", words.heatHint)}
         {shapes.length > 0 && (
           <Group gap="md">
             {masks.length > 0 && toggle("masks")}

@@ -20,7 +20,10 @@ export function Trial({ modelId }: { modelId: number }) {
   const [own, setOwn] = useState(true);
   const [least, setLeast] = useState(0.25);
   const take = (file: File | null) => file && setDropped({ file, number: (dropped?.number ?? 0) + 1 });
-  const params = { path: { id: modelId }, query: { picture: true, min_score: own ? undefined : LOWEST_SCORE } };
+  const params = {
+    path: { id: modelId },
+    query: { picture: true, heat_map: true, min_score: own ? undefined : LOWEST_SCORE },
+  };
   const { data, error, isFetching } = useQuery({
     queryKey: ["prediction", params, dropped?.number],
     queryFn: ({ signal }) =>
@@ -59,11 +62,14 @@ export function Trial({ modelId }: { modelId: number }) {
         {data && (
           <Stack opacity={isFetching ? 0.7 : 1} aria-busy={isFetching}>
             <Found
+              key={data.model.id}
               src={data.src ?? ""}
               name={dropped?.file.name ?? ""}
               size={data.size}
               shapes={data.shapes.filter(shown)}
               tags={data.tags.filter(shown)}
+              anomaly_score={data.anomaly_score}
+              heatMap={data.heat_map}
             >
               <Switch label={words.own} checked={own} onChange={(event) => setOwn(event.currentTarget.checked)} />
               <Group gap="sm" wrap="nowrap">

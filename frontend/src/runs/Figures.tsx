@@ -1,6 +1,7 @@
 import { Box, Table, Text } from "@mantine/core";
 import type { Schemas } from "@/api/client";
 import { useClasses, useProject } from "@/app/session";
+import { PART_RATES, type Focus } from "@/compare/state";
 import { ClassName } from "@/components/ClassName";
 import { TextLink } from "@/components/links";
 import { text } from "@/text";
@@ -48,9 +49,11 @@ function Bar({ estimate: { value, low, high }, colour }: { estimate: Estimate; c
 /** One model's figure for each of today's classes. Each opens the images behind it. */
 export function ClassFigures({ model, figures }: { model: number; figures: Figures }) {
   const { params } = useProject();
+  const passOrFail = figures.metric === "auroc";
+  const classes = useClasses().filter(({ defect }) => defect || !passOrFail);
   const rows = [
-    ...useClasses().map(({ id, name, colour }) => ({ id, name, colour, estimate: figures.classes[id] })),
-    { id: 0, name: words.mean, colour: undefined, estimate: figures.mean },
+    ...classes.map(({ id, name, colour }) => ({ id, name, colour, estimate: figures.classes[id] })),
+    { id: 0, name: passOrFail ? words.anyDefect : words.mean, colour: undefined, estimate: figures.mean },
   ];
   const boxes = figures.box_ap?.box_ap50;
   const beside = boxes
@@ -60,6 +63,29 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
       ]
     : [];
   const search = { models: [model], version: figures.version, split: figures.split };
+  const cells = (estimate: Estimate | undefined, focus: Omit<Focus, "model">, colour = "gray.6") => (
+    <>
+      <Table.Td ta="right">
+        {estimate?.value == null ? (
+          <Text span inherit c="dimmed">
+            {words.noData}
+          </Text>
+        ) : (
+          <TextLink
+            to="/projects/$projectId/compare"
+            params={params}
+            search={{ ...search, focus: { model, ...focus } }}
+          >
+            {points(estimate.value)}
+          </TextLink>
+        )}
+      </Table.Td>
+      <Table.Td>{estimate?.value != null && <Bar estimate={estimate} colour={colour} />}</Table.Td>
+      <Table.Td ta="right" c="dimmed" fw={400}>
+        {estimate?.low != null && words.range(points(estimate.low), points(estimate.high))}
+      </Table.Td>
+    </>
+  );
   return (
     <Table verticalSpacing={6} layout="fixed">
       {figures.merged_since && (
@@ -70,6 +96,7 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
           </TextLink>
         </Table.Caption>
       )}
+      {passOrFail && figures.parts?.escapes?.value == null && <Table.Caption>{words.onlyGood}</Table.Caption>}
       <Table.Thead>
         <Table.Tr>
           <Table.Th w="30%">{words.class}</Table.Th>
@@ -91,25 +118,7 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
         {rows.map(({ id, name, colour, estimate }) => (
           <Table.Tr key={id} fw={colour ? undefined : 600}>
             <Table.Td>{colour ? <ClassName name={name} colour={colour} /> : name}</Table.Td>
-            <Table.Td ta="right">
-              {estimate?.value == null ? (
-                <Text span inherit c="dimmed">
-                  {words.noData}
-                </Text>
-              ) : (
-                <TextLink
-                  to="/projects/$projectId/compare"
-                  params={params}
-                  search={{ ...search, focus: { model, involving: id || undefined } }}
-                >
-                  {points(estimate.value)}
-                </TextLink>
-              )}
-            </Table.Td>
-            <Table.Td>{estimate?.value != null && <Bar estimate={estimate} colour={colour ?? "gray.6"} />}</Table.Td>
-            <Table.Td ta="right" c="dimmed" fw={400}>
-              {estimate?.low != null && words.range(points(estimate.low), points(estimate.high))}
-            </Table.Td>
+            {cells(estimate, { involving: id || undefined }, colour)}
             {beside.map(({ title, values }) => (
               <Table.Td key={title} ta="right">
                 {points(values?.[id])}
@@ -117,6 +126,21 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
             ))}
           </Table.Tr>
         ))}
+        {passOrFail && (
+          <>
+            <Table.Tr>
+              <Table.Th colSpan={4} pt="lg">
+                {words.atThreshold}
+              </Table.Th>
+            </Table.Tr>
+            {PART_RATES.map((part) => (
+              <Table.Tr key={part}>
+                <Table.Td title={text.compare.parts[part].hint}>{text.compare.parts[part].name}</Table.Td>
+                {cells(figures.parts?.[part], { part }, "orange.6")}
+              </Table.Tr>
+            ))}
+          </>
+        )}
       </Table.Tbody>
     </Table>
   );

@@ -95,6 +95,7 @@ export default function ModelPage() {
     </Group>
   );
   const recipe = model.run === null ? undefined : String(model.origin.recipe);
+  const canTrainFurther = model.task !== "anomaly" && "backbone" in Object(model.origin.settings);
   const actions = (
     <>
       {runnable && can("export") && (
@@ -107,7 +108,7 @@ export default function ModelPage() {
           {words.download}
         </Button>
       )}
-      {runnable && can("train") && !!model.origin.settings && "backbone" in Object(model.origin.settings) && (
+      {runnable && can("train") && canTrainFurther && (
         <ButtonLink
           variant="default"
           to="/projects/$projectId/train"

@@ -56,6 +56,7 @@ export const compare = {
     recall: { name: "Recall", hint: "The share of defects that are found" },
     f1: { name: "F1", hint: "Precision and recall in one figure, out of 100" },
     iou: { name: "Mask IoU", hint: "How well predicted and labelled pixels overlap" },
+    auroc: { name: "AUROC", hint: "How often a defective part scores above a good one: 50 is chance, 100 is always" },
   },
   parts: {
     escapes: { name: "Escapes", hint: "Defective parts that passed" },
@@ -89,6 +90,10 @@ export const compare = {
   curves: {
     title: "Precision against recall",
     hint: "Lowering a threshold moves a model to the right: it finds more, with more false alarms. With up to five models, bands show 95% intervals.",
+  },
+  partCurves: {
+    title: "Recall against false rejects",
+    hint: "Lowering the threshold moves a model to the right: it catches more defective parts, and rejects more good ones.",
   },
   settings: {
     title: "Settings that differ",
@@ -147,6 +152,15 @@ export const compare = {
     saved: (model: string) => `The thresholds are saved with ${model}.`,
   },
 
+  partThreshold: {
+    title: "Threshold",
+    hint: "A part fails from this anomaly score up. Training set it to 0.5, on good parts that the model did not learn from. Choose by val: test only shows what to expect.",
+    goals: { specificity: "Reject good parts at most", recall: "Miss at most", f1: "Best balance (F1)" },
+    lacking: (good: boolean) => `Val has no ${good ? "good" : "defective"} parts, so the threshold stays.`,
+    byClass: (model: string) => `${model} has a threshold for each class.`,
+    openAlone: "Tune it on its own",
+  },
+
   evidence: {
     all: "All images, most errors first",
     parts: {
@@ -166,6 +180,7 @@ export const compare = {
     labels: "Labels",
     tally: (total: number, outcome: string) => `${count(total)} ${outcome.toLowerCase()}`,
     missed: "missed",
+    verdict: (failed: boolean, score: number) => `${failed ? "fails" : "passes"} with a score of ${score.toFixed(2)}`,
     goodPart: "good part",
     nothingFound: "found nothing",
   },
