@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.models import Finding
-from flawline.annotations.samples import image_entries
+from flawline.annotations.samples import fetch_for_training, image_entries
 from flawline.annotations.teamwork.findings import Answers, clear_findings
 from flawline.inference.passes import Unreadable, predicted_chunks
 from flawline.inference.triage.folds import train_fold
@@ -65,8 +65,9 @@ def _judges(job: RunningJob, request: NewLabelCheck, scope: Scope, classes: Clas
         yield _Judge(warm_predictor(model), names, scope.parts[0], model.label)
         return
     recipe = get_recipe(str(request.recipe))
-    entries = image_entries(job.project.images.live().filter(labelled=True), classes)
-    samples = {entry.id: entry.sample for entry in entries if entry.id in scope.learnable}
+    labelled = job.project.images.live().filter(labelled=True)
+    fetch_for_training(job, labelled)
+    samples = {entry.id: entry.sample for entry in image_entries(labelled, classes) if entry.id in scope.learnable}
     for number, fold in enumerate(scope.parts, 1):
         others, title = [one for key, one in samples.items() if key not in fold], f"fold {number} of {len(scope.parts)}"
         predictor = train_fold(job, title, recipe, recipe.parse(request.settings or {}), classes.specs, others)

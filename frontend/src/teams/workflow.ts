@@ -26,10 +26,10 @@ export const pinsOf = (threads: readonly Schemas["Thread"][]) =>
 /** The place of the comment that is being written. */
 export const newPin = new Store<{ at: Point | null }>({ at: null });
 
-/** A finding's pin stands at a corner of its place, where it hides nothing. */
+/** A finding's pin stands on a lower corner of its place, which keeps it on the screen. */
 export const findingPins = (findings: readonly Schemas["LabelFinding"][]) =>
   findings.flatMap(({ id, bbox }) =>
-    bbox ? [{ id, at: bbox.slice(0, 2) as unknown as Point, area: bbox as unknown as Bbox, text: "" }] : [],
+    bbox ? [{ id, at: [bbox[0], bbox[3]] as Point, area: bbox as unknown as Bbox, text: "" }] : [],
   );
 
 /** The open comments and findings that have a place. The panel numbers them in this order, from 1. */
