@@ -9,11 +9,14 @@ from django.db.models import F
 from django.utils import timezone
 
 from flawline.annotations.class_map import Stored
-from flawline.annotations.models import Image, Mark, Tally
+from flawline.annotations.models import Image, Mark, Revision, Tally
 from flawline.platform.models import Project, User
+from flawline.platform.queries import prepared
 
 COUNTS = ("images", "shapes", "erased", "submitted", "approved", "returned", "reviewed")
 MAX_DAYS = 366
+_edits = prepared(lambda image, user: Revision.objects.filter(image=image, author=user, origin="edit").values("pk")[:1])
+_shapes = prepared(lambda image: Mark.objects.filter(image=image).exclude(kind=Mark.TAG).values_list("pk"))
 
 
 def count_work(project_id: int, user_id: int, **counts: int) -> None:
@@ -31,8 +34,7 @@ def count_edit(image: Image, stored: Stored | None, author: User) -> None:
     """Count a save by hand, just before it is recorded."""
     first, before = True, 0
     if image.revision:
-        first = not image.revisions.filter(author=author, origin="edit").exists()
-        before = image.marks.exclude(kind=Mark.TAG).count()
+        first, before = not _edits(image.pk, author.pk), len(_shapes(image.pk))
     gain = (len(stored["shapes"]) if stored else 0) - before
     count_work(image.project_id, author.pk, images=int(first), shapes=max(gain, 0), erased=max(-gain, 0))
 
