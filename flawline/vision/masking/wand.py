@@ -1,6 +1,7 @@
 """The wand: a station's Otsu threshold, inside a box or around a click."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -21,8 +22,8 @@ _MARGIN = 4  # reduced pixels around a box, which show the surface
 _FIRST_REACH, _GROWTH = 8, 1.5
 _LEAST_SHARE = 0.1  # of a box's length, that a piece must span
 _SLACK = 2  # pixels by which a click may miss
-_LEAST_CONTRAST = 2.0  # in standard deviations of the surface beside it
-_SIZE_WEIGHT = 0.15  # a speck of the grain stands out as sharply as the defect around it
+_LEAST_CONTRAST = 1.5  # in standard deviations of the surface beside it
+_CUT_OFF = 0.5  # how much such a piece counts: a crack may run into the background, and is then never whole
 _NOISE = 0.5  # grey levels; a drawn image has no grain to divide by
 
 
@@ -79,19 +80,19 @@ def wand_mask(pixels: Pixels, prompt: Prompt) -> Shape | None:
 
 
 def _surroundings(pixels: Pixels, click: Click, farthest: float) -> tuple[Box, Polarity] | None:
-    """Of ever larger boxes around a click, the one in which a piece under it is whole and stands out most."""
+    """Of ever larger boxes around a click, the one in which the piece under it stands out most."""
     size, reach = size_of(pixels), float(_FIRST_REACH)
-    best, best_score = None, 0.0
+    best, best_score = None, _LEAST_CONTRAST
     while reach < _GROWTH * farthest:
         box = covering(grown((click.x, click.y) * 2, reach), size)
         patch = _Patch(pixels, box, _SEARCH_PIXELS)
         brighter = patch.grey[patch.near(click, 1)].mean() > middle(patch.grey.ravel())
         polarity: Polarity = "bright" if brighter else "dark"
         piece = patch.piece(patch.threshold(box, polarity), click)
-        if _fits(patch, piece, box, size):
-            contrast = _contrast(patch.grey, piece)
-            score = contrast * (piece.mean() * (box[2] - box[0]) * (box[3] - box[1])) ** _SIZE_WEIGHT
-            if contrast >= _LEAST_CONTRAST and score > best_score:
+        extent = cv2.boundingRect(piece.view(np.uint8))
+        if max(extent[2:]) >= _LEAST_SHARE * max(patch.size):
+            score = _contrast(patch.grey, piece) * (_CUT_OFF if _is_cut_off(patch, extent, box, size) else 1)
+            if score > best_score:
                 best, best_score = (box, polarity), score
         if box == (0, 0, *size):
             break
@@ -99,13 +100,12 @@ def _surroundings(pixels: Pixels, click: Click, farthest: float) -> tuple[Box, P
     return best
 
 
-def _fits(patch: _Patch, piece: Bitmap, box: Window, size: Size) -> bool:
-    """Whether it is neither lost in the box nor cut off by it. The image's edge may cut it."""
-    x, y, width, height = cv2.boundingRect(piece.view(np.uint8))
+def _is_cut_off(patch: _Patch, extent: Sequence[int], box: Window, size: Size) -> bool:
+    """Whether a piece reaches a side of the box that is not the image's edge."""
+    x, y, width, height = extent
     sides = patch.place(*box[:2]) + patch.place(*box[2:])
     edges = zip((x, y, x + width, y + height), sides, box, (0, 0, *size), strict=True)
-    cut_off = any(abs(own - side) < 1 and edge != end for own, side, edge, end in edges)
-    return max(width, height) >= _LEAST_SHARE * max(patch.size) and not cut_off
+    return any(abs(own - side) < 1 and edge != end for own, side, edge, end in edges)
 
 
 def _contrast(grey: Pixels, piece: Bitmap) -> float:
