@@ -8,6 +8,7 @@ from shutil import copyfile
 
 from flawline.errors import UserError
 from flawline.nets.coco import COCO, COCO_MODELS, find_coco
+from flawline.nets.patch_features import DINOV2
 from flawline.nets.weights import SAM, WeightsError, find_file, source_of
 from flawline.recipes import PRESETS
 from flawline.recipes.layout import DARKNET, RESNET, VGG
@@ -15,7 +16,7 @@ from flawline.recipes.settings import LIGHT_BACKBONE, STRONG_BACKBONE
 
 Log = Callable[[str], None]
 
-ON_A_CPU = LIGHT_BACKBONE, STRONG_BACKBONE, SAM.name
+ON_A_CPU = LIGHT_BACKBONE, STRONG_BACKBONE, DINOV2.name, SAM.name
 ON_A_GPU = RESNET, VGG, DARKNET  # the published heads' backbones
 
 
@@ -47,7 +48,7 @@ def _files_of(name: str) -> Iterator[tuple[str, Callable[[Log], Path]]]:
     if name == COCO:
         yield from ((model.file_name, partial(find_coco, model)) for model in COCO_MODELS)
     else:
-        source = SAM if name in ("sam", SAM.name) else source_of(name)
+        source = {"sam": SAM, SAM.name: SAM, DINOV2.name: DINOV2}.get(name) or source_of(name)
         yield source.file_name, partial(find_file, source)
 
 
