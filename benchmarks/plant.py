@@ -120,7 +120,7 @@ def main():
     parser.add_argument("--imported", type=int, default=40_000, help="images")
     options = parser.parse_args()
     options.folder = options.folder.absolute()
-    with tempfile.TemporaryDirectory() as scratch, Postgres() as postgres, Redis() as redis:
+    with tempfile.TemporaryDirectory() as scratch, Postgres(fsync=True) as postgres, Redis() as redis:
         url = postgres.new_database(migrated=False)
         services = {"DATABASE_URL": url, "FLAWLINE_BROKER_URL": redis.url, "FLAWLINE_STORAGE_URL": ""}
         site, imported = Installation(Path(scratch, "home"), **services), Path(scratch, "imported")

@@ -95,6 +95,11 @@ class Postgres(Service):
     # It refuses to run as root.
     _UNPRIVILEGED = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"] if os.geteuid() == 0 else []
 
+    def __init__(self, fsync=False):
+        """Without fsync it is much quicker to stop, and only a power cut could lose anything."""
+        super().__init__()
+        self._fsync = fsync
+
     def prepare(self):
         if self._UNPRIVILEGED:
             shutil.chown(self.folder, "nobody")
@@ -107,7 +112,7 @@ class Postgres(Service):
     def command(self):
         # Shared memory of this kind goes with a killed server.
         options = ["-D", "data", "-p", self.port, "-h", HOST, "-k", "", "-c", "dynamic_shared_memory_type=mmap"]
-        return [*self._UNPRIVILEGED, program("postgres"), *options]
+        return [*self._UNPRIVILEGED, program("postgres"), *options, "-c", f"fsync={self._fsync}"]
 
     def ready(self):
         with suppress(psycopg2.OperationalError):
