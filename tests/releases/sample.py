@@ -101,6 +101,9 @@ def _train(admin, project):
     admin.run(f"{base}/sweeps", {"name": "seeds", **TEXTURE, "vary": {"seed": [1, 2]}})
     admin.run(f"{base}/augmentations", {"factor": 2})
     admin("post", f"models/{project.models.get(name='texture').pk}/promotion", {"replaces": None, "note": "First"})
+    admin.run(f"{base}/queue-order", {"model": project.models.get(name="texture").pk})
+    add_plates(project, 8, 64, first=30)  # which the model has not seen
+    admin.run(f"{base}/label-check", {"model": project.models.get(name="texture").pk})
     guesses = {image.name: {"shapes": [SHAPES[0] | {"score": 0.8}]} for image in project.images.all()}
     upload = admin.upload(base, "labels.json", json.dumps({"images": guesses}).encode())
     admin.run(f"{base}/prediction-imports", {"upload": upload, "name": "elsewhere", "version": 1})
@@ -113,9 +116,11 @@ def _sort_parts(admin, project, scratch):
     packed = Path(shutil.make_archive(folder, "zip", folder)).read_bytes()
     admin.run(f"{base}/models", {"upload": admin.upload(base, "net.zip", packed), "name": "net"})
     admin.run(f"{base}/batches", {"model": project.models.get().pk})
+    admin.run(f"{base}/suggestions", {"model": project.models.get().pk, "filters": {"name": "side"}})
     views = [{"name": "top", "steps": [{"kind": "model", "model": "net:1"}]}]
     station = admin("post", f"{base}/stations", {"name": "gate", "definition": {"name": "gate", "views": views}})["id"]
     admin.run(f"stations/{station}/scores")
+    admin("post", f"stations/{station}/tokens", {"name": "camera"})
     for number, defects in enumerate([(), ("scratch",), ()]):
         images, time = {"top": picture(60 * number)}, now() - timedelta(minutes=5 - number)
         store_parts(station, [inspected(f"R{number}", *defects, lot="lot1", images=images, time=time)])
