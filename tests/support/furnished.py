@@ -20,7 +20,7 @@ from tests.support.installation import PASSWORD
 from tests.support.parts import inspected
 from tests.support.rollers import write_roller_detector
 
-KINDS = ["good", "scratched", "large-mark", "small-mark", "scratched", "large-mark", "good"]
+KINDS = ["scratched", "good", "large-mark", "small-mark", "scratched", "large-mark", "good"]
 
 
 @dataclass
@@ -44,6 +44,7 @@ def furnish():
     client.force_authenticate(administrator)
     accounts.create_user("other", PASSWORD)
     images = generated_rollers(KINDS)
+    images[:3] = sorted(images[:3], key=lambda image: not image.labels.shapes)  # image 1 has a defect
     import_rollers(project, images)
 
     def post(path, **body):
@@ -102,14 +103,16 @@ def furnish():
     classes = list(project.classes.values_list("name", flat=True))
     values = {
         **{name: [1, 2] for name in ("model", "into", "class_id", "baseline", "replaces", "start_from", "image")},
-        **{name: [1] for name in ("version", "upload", "revision", "base", "defect")},
+        **{name: [1] for name in ("version", "upload", "revision", "base")},
+        "defect": [1, True],
         "models": [[1], [1, 2]],
         "ids": [[1], [4, 5, 6], list(range(1, 20))],
         "people": [[1]],
         "class": classes,
         "shapes": [[shape | {"class": classes[0]}] for shape in shapes],
         "definition": [definition],
-        "view": definition["views"],
+        "view": [*definition["views"], [0.0, 0.0, 99.0, 99.0]],
+        "box": [[10.0, 10.0, 60.0, 60.0]],
         "vary": [{"seed": [1, 2]}],
         "name": ["rollers", "other", "new"],
         "product": ["rollers"],

@@ -141,7 +141,9 @@ class Fuzzer:
         tries = {}
         for _, case, request in sorted(sent, key=lambda row: row[0]):
             for path, value in places(request):
-                for number, awkward in enumerate(AWKWARD.get(type(value), ()) if len(path) > 1 else ()):
+                if len(path) < 2 or path == ("path_parameters", "id"):  # that would only give 404s
+                    continue
+                for number, awkward in enumerate(AWKWARD.get(type(value), ())):
                     tries.setdefault((path, type(value), number), (case, replaced(request, path, awkward)))
         for case, request in chance.sample(list(tries.values()), min(variants, len(tries))):
             self._send(case, request)
@@ -190,7 +192,7 @@ def run(options):
     config = schemathesis.Config.from_dict({"generation": {"with-security-parameters": False}})
     schema = schemathesis.openapi.from_dict(SchemaGenerator().get_schema(public=True), config=config)
     schema.app = fuzzer.app
-    statuses = {}
+    statuses, sys.dont_write_bytecode = {}, True
     for operation in (result.ok() for result in schema.get_all_operations()):
         if re.search(options.only, operation.label):
             fuzzer.fuzz(operation, options.examples, options.variants)
@@ -210,13 +212,13 @@ def main():
         del os.environ[name]
     with ExitStack() as stack:
         if options.postgres:
-            from tests.support.services import postgres
+            from tests.support.services import Postgres
 
-            os.environ["DATABASE_URL"] = stack.enter_context(postgres())
+            os.environ["DATABASE_URL"] = stack.enter_context(Postgres()).new_database(migrated=False)
         home = stack.enter_context(tempfile.TemporaryDirectory(prefix="flawline-fuzzing-"))
         os.environ.update(FLAWLINE_HOME=home, HF_HOME=home, HF_HUB_OFFLINE="1")
         os.chdir(home)
-        tempfile.tempdir, sys.dont_write_bytecode = home, True
+        tempfile.tempdir = home
         open_data_folder()
         logging.disable()
         settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
