@@ -134,6 +134,8 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = r"^/static/assets/"
 
 AUTH_USER_MODEL = "platform.User"
+AUTHENTICATION_BACKENDS = ["flawline.platform.sessions.Backend"]
+SESSION_ENGINE = "flawline.platform.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

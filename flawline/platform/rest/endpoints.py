@@ -1,5 +1,7 @@
 """The base classes of all endpoints."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from django.core.files.storage import default_storage
@@ -13,6 +15,7 @@ from rest_framework.serializers import BaseSerializer
 
 from flawline.platform import logs
 from flawline.platform.models import Job, Project, User
+from flawline.platform.queries import prepared
 from flawline.platform.roles import ALLOWED, Action
 
 Target = TypeVar("Target", bound=Model)
@@ -66,10 +69,8 @@ class ProjectEndpoint(Endpoint, Generic[Target]):
         method = "GET" if request.method == "HEAD" else str(request.method)
         if method not in self.needs:
             raise MethodNotAllowed(method)
-        try:
-            target = self.targets.get(pk=kwargs["id"])
-        except self.targets.model.DoesNotExist:
-            raise NotFound from None
+        if (target := next(iter(_by_id(self.targets)(kwargs["id"])), None)) is None:
+            raise NotFound
         self.target, self.project = target, target if isinstance(target, Project) else target.project
         logs.note(project=self.project.pk, job=target.pk if isinstance(target, Job) else None)
         if (role := self.project.role_of(self.user)) is None:
@@ -83,6 +84,11 @@ class ProjectEndpoint(Endpoint, Generic[Target]):
     def require(self, action: Action) -> None:
         if not self.may(action):
             raise PermissionDenied(f"Your role in this project, {self.role}, does not allow this.")
+
+
+@cache
+def _by_id(targets: QuerySet[Any]) -> Callable[[int], list[Any]]:
+    return prepared(lambda key: targets.filter(pk=key))
 
 
 def _validated(serializer: BaseSerializer) -> dict[str, Any]:
