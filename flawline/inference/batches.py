@@ -89,14 +89,16 @@ def as_json(batch: Batch) -> Iterator[bytes]:
 def as_csv(batch: Batch) -> Iterator[str]:
     """A row for each shape or tag, and one for an image without any."""
     answers, header = Answers(batch.model), ["image", "class", "score", "x0", "y0", "x1", "y1", "error"]
-    yield "\ufeff" + csv_line(header)  # the mark tells Excel that this is UTF-8
+    extra = ["anomaly_score"] if batch.model.task == "anomaly" else []
+    yield "\ufeff" + csv_line(header + extra)  # the mark tells Excel that this is UTF-8
     for result in _each(live_results(batch)):
         labels = labels_of(result, answers)
         rows = [
             [guarded(mark["class"]), f"{mark['score']:.4f}", *([f"{x:.1f}" for x in mark.get("bbox", ())] or [""] * 4)]
             for mark in labels["tags"] + labels["shapes"]
         ]
-        yield "".join(csv_line([guarded(result.image.name), *row, result.error]) for row in rows or [[""] * 6])
+        ending = [result.error, *(f"{labels[key]:.4f}" if key in labels else "" for key in extra)]
+        yield "".join(csv_line([guarded(result.image.name), *row, *ending]) for row in rows or [[""] * 6])
 
 
 def _each(results: QuerySet[BatchResult]) -> Iterator[BatchResult]:

@@ -130,6 +130,8 @@ def _inherited(start: RegisteredModel, recipe: Recipe) -> dict[str, Any]:
     card = read_card(local_folder(start))
     if not recipe.can_start_from_model:
         raise UserError(f"{recipe.name} cannot start from an earlier model.")
+    if card.task == "anomaly":
+        raise UserError(f"{start.label} is an anomaly model, which has learnt no weights to start from.")
     if not card.backbone:
         raise UserError(f"{start.label} is no network, so it has no weights to start from.")
     settings = card.model_dump(mode="json", include={"preprocessing"}) if card.preprocessing else {}
