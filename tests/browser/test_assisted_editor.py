@@ -78,6 +78,12 @@ def test_suggestions_are_accepted_corrected_and_dismissed_by_key(editor, page, s
     assert {shape["class"]: shape["origin"] for shape in images["a.png"]["shapes"]} == origins
     assert ("origin" in images["b.png"]["shapes"][0], images["c.png"]["shapes"]) == (False, [])
 
+    site.run("boxes-to-masks", "assisted", "--method", "wand")
+    editor.start("a")
+    expect(editor.listed).to_contain_text(["replaces its box"] * 2)
+    editor.press("Shift+R")
+    assert [(shape["kind"], shape["origin"]["by"]) for shape in editor.labels("a")["shapes"]] == [("mask", "wand")] * 2
+
 
 def test_answers_given_offline_are_sent_by_the_next_page(editor, page):
     editor.start("d")

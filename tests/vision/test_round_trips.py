@@ -15,7 +15,7 @@ from flawline.vision import raster
 from flawline.vision.formats.options import EXPORT_FORMATS
 from flawline.vision.formats.writing import write_dataset
 from flawline.vision.samples import ClassSpec, Labels, Sample, Tag
-from flawline.vision.shapes import KINDS, Shape
+from flawline.vision.shapes import KINDS, Origin, Shape
 from tests.vision.support import SIZE, Read, sample
 
 NAMES = ["pit", "edge chip", '划痕 <&>, "x"', "No", "=1+1", "# 7"]
@@ -137,7 +137,8 @@ def test_attributes_come_back(format):
 
 def test_the_flawline_form_loses_nothing():
     overhang = Shape.box("oil", (-3.123456789012345, 1, 500, 9), attributes={"a": [1, None]}, score=0.5)
-    labels = Labels((overhang,), (Tag("pit", 0.25),), {"camera": {"gain": 2}})
+    accepted = Shape.box("oil", (1, 1, 5, 9), origin=Origin("net:1", 0.75, corrected=True))
+    labels = Labels((overhang, accepted), (Tag("pit", 0.25, Origin("net:2")),), {"camera": {"gain": 2}})
     names = ["a.jpg", "A.jpg", "line 1/what?.jpg", "good/con.jpg", "masks/a.jpg"]
     _, found = round_trip("flawline", [sample(name, labels) for name in names], "out.zip")
     assert {name: image.labels for name, image in found.items()} == dict.fromkeys(names, labels)

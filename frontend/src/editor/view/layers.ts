@@ -67,7 +67,8 @@ export function paintLive(painter: Painter, editor: Editor, { fill, names, cross
   if (line) painter.line(line, lookOf(editor.label).colour);
   if (marquee) painter.marquee(marquee);
   if (prompt?.box) painter.marquee(prompt.box);
-  if (prompt && outline?.mask) painter.shapes([outline.mask], { lookOf: () => lookOf(editor.label), fill });
+  if (prompt && outline?.mask)
+    painter.shapes([outline.mask], { lookOf: () => lookOf(editor.label), fill, bold: true, dotted: true });
   for (const { at, positive } of prompt?.clicks ?? []) painter.dot(at, 3.5, positive ? INSIDE : OUTSIDE);
   for (const { area } of pins) if (area) painter.marquee(area);
   pins.forEach(({ at }, i) => painter.pin(at, i + 1));
