@@ -38,9 +38,22 @@ def on_images(exam: Exam) -> Iterator[str]:
             "The labels of {count:,} images were changed after a label check by {models}. That flatters such models.",
             changed,
         ).format(count=changed, models=listed(sources))
+    if suggested := _with_suggested_labels(exam):
+        yield ngettext(
+            "{count} image has labels that a model suggested. That flatters such models.",
+            "{count:,} images have labels that a model suggested. That flatters such models.",
+            suggested,
+        ).format(count=suggested)
     if exam.untraceable:
         wording = _("It is not known which images {models} learnt from. Figures on those would be too good.")
         yield wording.format(models=listed(model.label for model in exam.untraceable))
+
+
+def _with_suggested_labels(exam: Exam) -> int:
+    by_a_model = r'"by":"[^"]*:[0-9]+"'  # a tool's name has no number
+    items = exam.version.items.filter(split=exam.split, revision__labels__contains='"origin":{')
+    suggested = set(items.filter(revision__labels__regex=by_a_model).values_list("image", flat=True))
+    return sum(item.image_id in suggested for item in exam.items)
 
 
 def on_models(models: Sequence[RegisteredModel], exam: Exam) -> Iterator[str]:
