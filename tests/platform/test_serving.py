@@ -28,6 +28,7 @@ def test_a_stopped_server_leaves_no_process_and_its_job_carries_on_after_a_resta
     assert installation.finished(job)["result"]["added"] == 30
     assert "was stopped. It is queued again." in installation.log_of(job)
     assert f"[job={job['id']} user=admin project={project}]: Started import" in installation.log.read_text()
+    assert "broker took no message" not in installation.log.read_text()
     assert "Traceback" not in installation.log.read_text()
     assert stat.S_IMODE((installation.home / "secret.key").stat().st_mode) == 0o600
     assert "Choose another --port" in installation.run("serve", "--port", installation.port, status=1).stderr

@@ -1,6 +1,6 @@
 """The Celery app. Its one message says that a queue has work, so it does no harm to lose or repeat one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 
 from celery import Celery
@@ -25,29 +25,27 @@ app.conf.update(
 
 
 @cache
-def _prepare(queue: str) -> None:
-    """The embedded broker makes its tables on first use, which fails if two processes get there at once."""
-    if EMBEDDED:
-        with FileLock(settings.HOME / "broker.lock"), app.connection_for_write() as connection:
-            connection.default_channel.queue_declare(queue)
-            connection.default_channel.queue_purge(queue)  # or it would keep delivered messages for ever
+def _embedded_queue() -> str:
+    """The embedded broker polls each queue, so one serves for all."""
+    resolve_transport("sqla").polling_interval = 0.2  # as a transport option, it would go to SQLAlchemy
+    # It makes its tables on first use, which fails if two processes get there at once.
+    with FileLock(settings.HOME / "broker.lock"), app.connection_for_write() as connection:
+        connection.default_channel.queue_declare("all")
+        connection.default_channel.queue_purge("all")  # or it would keep delivered messages for ever
+    return "all"
 
 
 def publish(queue: str) -> None:
-    _prepare(queue)
-    app.send_task(WAKE, queue=queue)
+    app.send_task(WAKE, queue=_embedded_queue() if EMBEDDED else queue)
 
 
-def listen(queues: Sequence[str], wake: Callable[[], None]) -> None:
+def listen(queues: list[str], wake: Callable[[], None]) -> None:
     """Runs a Celery worker in this thread, for good."""
-    if EMBEDDED:
-        resolve_transport("sqla").polling_interval = 0.2  # as a transport option, it would go to SQLAlchemy
-    for queue in queues:
-        _prepare(queue)
 
     @app.task(name=WAKE)
     def woken() -> None:
         wake()
 
+    queues = [_embedded_queue()] if EMBEDDED else queues
     alone = dict.fromkeys(("without_gossip", "without_mingle", "without_heartbeat"), True)
-    app.WorkController(queues=list(queues), pool_cls="solo", concurrency=1, **alone).start()
+    app.WorkController(queues=queues, pool_cls="solo", concurrency=1, **alone).start()
