@@ -25,10 +25,11 @@ def serve(
     """Start the web app and its worker."""
     server = listen(host, port)
     name = "127.0.0.1" if host in ("0.0.0.0", "::", "*") else f"[{host}]" if ":" in host else host
-    err.print(f"Flawline is at http://{name}:{port}/ and keeps its data in {settings.HOME}. Ctrl+C stops it.")
+    url = settings.URL or f"http://{name}:{port}"
+    err.print(f"Flawline is at {url}/ and keeps its data in {settings.HOME}. Ctrl+C stops it.")
     if key := setup_key():
         # After the #, the key stays out of proxies' logs.
-        err.print(f"Create the administrator with this one-time link:\n\n  http://{name}:{port}/setup#{key}\n")
+        err.print(f"Create the administrator with this one-time link:\n\n  {url}/setup#{key}\n")
     exit_on_terminate()
     with sweeping(), servers_worker() if workers else nullcontext():
         server.run()

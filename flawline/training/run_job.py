@@ -23,7 +23,7 @@ from flawline.training.hardware import device_used
 from flawline.training.model_files import Seen, local_folder, seen_by, seen_in, storing
 from flawline.training.models import RegisteredModel, Run
 from flawline.training.registry import register_model
-from flawline.vision.model_folder import read_card
+from flawline.vision.model_folder import NO_CLASS, read_card
 
 _SHAPING = ("backbone", "heads", "image_size", "detail")
 
@@ -111,7 +111,7 @@ def _train(job: RunningJob, run: Run) -> RegisteredModel:
         run.model = register_model(
             job.project,
             run.name,
-            class_ids={name: classes.find(name).pk for name in card.names},
+            class_ids={name: NO_CLASS if card.task == "anomaly" else classes.find(name).pk for name in card.names},
             version=run.version,
             parent=run.start_from,
             creator=job.user,
