@@ -39,7 +39,7 @@ class Encoder:
     def embed(self, pixels: Pixels, window: Window) -> Embedding:
         part = cut(pixels, window, (SIDE, SIDE))
         # The window's own range, so that a dark corner, or 12 bits in a 16-bit file, has contrast.
-        picture = cv2.normalize(part, None, 0, 1, cv2.NORM_MINMAX, cv2.CV_32F)  # type: ignore[call-overload]
+        picture = cv2.normalize(part, None, 0, 1, cv2.NORM_MINMAX, cv2.CV_32F)
         if picture.ndim == 2:
             picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)
         return dict(zip(FEATURES, self._session.run(list(FEATURES), {"picture": picture}), strict=True))
