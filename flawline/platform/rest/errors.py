@@ -1,10 +1,12 @@
 """Every refusal is `{"detail": "a sentence"}`."""
 
 import logging
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import pydantic
+from django.db import DataError
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -13,6 +15,8 @@ from flawline.errors import SavedMeanwhile, ServerBusy, UserError, describe_inva
 from flawline.platform.faults import fault_of, is_disk_full
 
 logger = logging.getLogger(__name__)
+
+_NUL_REFUSED = re.compile(r"cannot contain NUL|u0000 cannot be converted")  # by PostgreSQL, in text and in JSON
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -29,6 +33,8 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": describe_invalid(error)}, 400)
     if isinstance(error, ValidationError):
         return Response({"detail": " ".join(_sentences(error.detail))[:2000]}, 400)
+    if isinstance(error, ValueError | DataError) and _NUL_REFUSED.search(str(error)):
+        return Response({"detail": "A text in this request holds the NUL character, which cannot be stored."}, 400)
     return exception_handler(error, context)
 
 
