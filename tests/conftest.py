@@ -27,7 +27,8 @@ if "--plant" in sys.argv:
     atexit.register(running.close)
     started = [running.enter_context(service()) for service in (services.Postgres, services.Redis, services.S3)]
     os.environ.update(services.plant_environment(*started, migrated=False))
-    # The settings have been read. Each process that a test starts has an installation of its own.
+    assert "postgresql" in django_settings.DATABASES["default"]["ENGINE"]
+    # That has read the settings. Each process that a test starts has an installation of its own.
     for name in ("DATABASE_URL", "FLAWLINE_BROKER_URL", "FLAWLINE_STORAGE_URL"):
         del os.environ[name]
 else:
