@@ -7,6 +7,7 @@ from django.db import transaction
 
 from flawline.annotations.batches import in_batches
 from flawline.annotations.class_map import ClassMap, mentions
+from flawline.annotations.locks import lock_names
 from flawline.annotations.models import LabelClass, Mark, Revision
 from flawline.annotations.suggestions import forget_classes
 from flawline.errors import UserError
@@ -27,6 +28,7 @@ def check_class_name(name: str) -> None:
 @transaction.atomic
 def create_class(project: Project, spec: ClassSpec) -> LabelClass:
     check_class_name(spec.name)
+    lock_names(project)
     lock_project(project)
     taken = dict(project.classes.filter(merged_into=None).values_list("name", "colour"))
     if spec.name in taken:
@@ -95,6 +97,7 @@ def delete_class(row: LabelClass) -> None:
 
 
 def _locked_classes(row: LabelClass) -> ClassMap:
+    lock_names(row.project)
     lock_project(row.project)
     classes = ClassMap.of(row.project)
     if classes.find(row.pk).pk != row.pk:

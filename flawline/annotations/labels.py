@@ -13,10 +13,14 @@ from flawline.annotations.suggestions import record_answers
 from flawline.annotations.teamwork.progress import count_edit
 from flawline.errors import UserError
 from flawline.platform.models import User
+from flawline.platform.queries import prepared
 from flawline.vision.samples import Labels
 from flawline.vision.shapes import Size
 
 MAX_NESTING = 20  # of attributes
+_locked_revision = prepared(
+    lambda image_id: Image.objects.select_for_update().filter(pk=image_id).values_list("revision", flat=True)
+)
 
 
 class StaleRevision(UserError):
@@ -62,7 +66,7 @@ def save_labels(
     """
     stored = None if labels is None else classes.store(checked(labels, (image.file.width, image.file.height)))
     with transaction.atomic():
-        image.revision = Image.objects.select_for_update().values_list("revision", flat=True).get(pk=image.pk)
+        image.revision = next(iter(_locked_revision(image.pk)), -1)  # a deleted image has none
         if image.revision != based_on:
             raise StaleRevision("Someone has saved this image since you loaded it.")
         record_answers(image, answers or {}, stored, classes)

@@ -17,6 +17,7 @@ from flawline.annotations.models import Image
 from flawline.annotations.models.images import ImageQuerySet
 from flawline.annotations.models.labels import Offer
 from flawline.platform.models import Project
+from flawline.platform.queries import prepared
 from flawline.vision.samples import Tag
 from flawline.vision.shapes import Shape
 
@@ -24,6 +25,7 @@ ACCEPTED, DISMISSED = "accepted", "dismissed"
 SAME_PLACE = 0.5  # IoU of the bounding boxes
 
 Entry = dict[str, Any]  # a stored suggestion, or a stored shape or tag
+_offers = prepared(lambda image_id: Offer.objects.filter(image=image_id).order_by("source"))
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def not_offered(images: ImageQuerySet, source: str, stamp: str) -> ImageQuerySet
 
 def record_answers(image: Image, answers: Mapping[str, str | None], stored: Stored | None, classes: ClassMap) -> None:
     """Part of a save, under its lock. None takes an answer back, and a key that is no longer offered is ignored."""
-    for row in Offer.objects.filter(image=image):
+    for row in _offers(image.pk):
         answered = [entry for entry in row.suggestions if entry["key"] in answers]
         for entry in answered:
             entry["answer"] = answers[entry["key"]]
@@ -91,13 +93,13 @@ def shown_suggestions(image_id: int, classes: ClassMap) -> dict[str, Any]:
         return mark | ({"class": row.name, "class_id": row.pk} if row else {"class": "", "class_id": 0})
 
     suggestions, answers = [], {}
-    for source, entries in Offer.objects.filter(image=image_id).order_by("source").values_list("source", "suggestions"):
-        for entry in entries:
+    for row in _offers(image_id):
+        for entry in row.suggestions:
             if answer := entry.pop("answer", None):
                 answers[entry["key"]] = answer
             if _has_classes(entry, classes):
                 marks = {"mark": named(entry["mark"]), "replaces": [named(mark) for mark in entry["replaces"]]}
-                suggestions.append(entry | marks | {"source": source})
+                suggestions.append(entry | marks | {"source": row.source})
     return {"suggestions": suggestions, "answers": answers}
 
 

@@ -21,6 +21,7 @@ from flawline.annotations.models.images import ImageQuerySet
 from flawline.annotations.suggestions import shown_suggestions
 from flawline.annotations.thumbnails import LARGE_SIDE, small_jpeg, thumbnail
 from flawline.platform.models import Project
+from flawline.platform.queries import prepared
 from flawline.platform.rest.endpoints import ProjectEndpoint, download, picture
 from flawline.platform.rest.pagination import Pages
 from flawline.platform.roles import Action
@@ -64,6 +65,9 @@ def _rows(images: ImageQuerySet) -> QuerySet[Any, Any]:
     return images.with_labels().values(*own, **of_file)
 
 
+_one_row = prepared(lambda image_id: _rows(Image.objects.filter(pk=image_id)))
+
+
 def _shown(row: dict[str, Any], classes: ClassMap) -> dict[str, Any]:
     return shown_labels(row.pop("stored_labels"), classes) | row
 
@@ -96,7 +100,7 @@ class ImageEndpoint(ProjectEndpoint[Image]):
 class OneImage(ImageEndpoint):
     @extend_schema(summary="An image, with its labels and suggestions", responses=SuggestedImageJson)
     def get(self, request: Request, id: int) -> Response:
-        row, classes = _rows(Image.objects.filter(pk=id)).get(), ClassMap.of(self.project)
+        row, classes = _one_row(id)[0], ClassMap.of(self.project)
         return Response(_shown(row, classes) | shown_suggestions(id, classes))
 
 
