@@ -15,7 +15,7 @@ from typing import Any
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.editor import UNTIL_DRAWN, open_editor, report, walk
+from benchmarks.editor import UNTIL_DRAWN, browser_cpu_ms, open_editor, report, walk
 from tests.support.browser import launch
 from tests.support.editor import EditorPage, save_shapes
 from tests.support.installation import Installation
@@ -55,6 +55,12 @@ def time_clicks(editor: EditorPage, tool: str, images: list[dict[str, Any]]) -> 
         report(f"{tool}: {what} click to mask drawn ({len(drawn)} of {len(times)})", drawn, "300")
 
 
+def time_walk(editor: EditorPage, what: str, images: list[int]) -> None:
+    editor.page.wait_for_timeout(2000)  # for the neighbouring images to be fetched
+    start, times = browser_cpu_ms(), walk(editor, "d", images)
+    report(f"{what}: next image drawn", times, f"50   ({(browser_cpu_ms() - start) / len(times):.0f} CPU ms an image)")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -80,8 +86,11 @@ def main() -> None:
                 site.run("model", "upload", "timed", asked.model, "--name", "net")
                 print(site.run("suggest", "timed/net", "--filter", "state=good").stdout, end="")
                 ids = [row["id"] for row in site.call("GET", f"{images}?suggested=any")["results"]]
-                editor = open_editor(browser, site, project, ids[0]).open(project, ids[0], "?suggested=any")
-                report("With suggestions: next image drawn", walk(editor, "d", ids), "50")
+                editor = open_editor(browser, site, project, ids[0])
+                time_walk(editor.open(project, ids[0], "?suggested=any"), "With suggestions", ids)
+                site.call("DELETE", f"/api/projects/{project}/suggestions/")
+                ids = [row["id"] for row in site.call("GET", images)["results"]]
+                time_walk(editor.open(project, ids[0]), "Without", ids)
         finally:
             site.kill()
 

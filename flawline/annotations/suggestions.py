@@ -52,12 +52,12 @@ def offer(
     classes = ClassMap.of(project)
     ids = {name: row.pk for name, row in classes.by_name.items()} if class_ids is None else class_ids
     images = project.images.filter(pk__in=suggested).order_by("pk")
-    list(images.select_for_update().values_list("pk"))  # as a save does, so that no answer is overwritten
+    present = list(images.select_for_update().values_list("pk", flat=True))  # so that no answer is overwritten
     dismissed = defaultdict[int, dict[str, list[Entry]]](dict)
     for row in Offer.objects.filter(image__in=suggested):
         dismissed[row.image_id][row.source] = [entry for entry in row.suggestions if entry.get("answer") == DISMISSED]
     rows = []
-    for image_id, stored in images.with_labels().values_list("pk", "stored_labels"):
+    for image_id, stored in _labels_of(present).items():
         entries = [_entry(one, source, by, ids) for one in suggested[image_id] if one.mark.label in ids]
         known = [entry for earlier in dismissed[image_id].values() for entry in earlier]
         known += [{"mark": mark, "replaces": []} for mark in _marks(stored)]
@@ -132,11 +132,14 @@ def forget_classes(project: Project, ids: Collection[int]) -> None:
     for batch in in_batches(list(offers.order_by("image").values_list("pk", "image")), 200):
         with transaction.atomic():
             rows = list(_locked(batch))
-            images = Image.objects.filter(pk__in=[row.image_id for row in rows]).with_labels()
-            labels = dict(images.values_list("pk", "stored_labels"))
+            labels = _labels_of([row.image_id for row in rows])
             for row in rows:
                 row.waiting = _count_waiting(row.suggestions, labels[row.image_id], classes)
             Offer.objects.bulk_update(rows, ["waiting"])
+
+
+def _labels_of(ids: Sequence[int]) -> dict[int, Stored | None]:
+    return {image.pk: image.stored_labels for image in Image.objects.filter(pk__in=ids).with_labels().only("pk")}
 
 
 def _locked(offers: Sequence[tuple[int, int]]) -> QuerySet[Offer]:
