@@ -116,7 +116,7 @@ class _Comparison:
         for low, high in ((0, 2), (1, 3)):
             side = labels.box[high] - labels.box[low]
             reaches = labels.box[high][label] - edges[low], edges[high] - labels.box[low][label]
-            filled *= (sum(np.minimum(_most(count, label, reach) / side, 1) for reach in reaches) - 1).clip(0)
+            filled *= np.maximum(sum(np.minimum(_most(count, label, reach) / side, 1) for reach in reaches) - 1, 0)
         rows = np.flatnonzero((sureness > 0) & self.judged & self.boxes)
         return self._of_labels("loose", rows, sureness[rows], _ramp(filled[rows], 0.7, 0.4))
 

@@ -9,6 +9,7 @@ from flawline.annotations.versions import freeze_version
 from flawline.cli import app
 from flawline.inference.triage import check_job
 from flawline.training.runs import NewRun, create_run
+from flawline.vision.shapes import Origin
 from tests.annotations.labelled import relabel
 from tests.support.squares import PLACE, RIGHT, WRONG, square, squares_with_mistakes
 from tests.support.teams import ok, refusal
@@ -135,6 +136,9 @@ def test_test_labels_are_checked_only_on_request_and_changes_are_then_told(add, 
     relabel(images["test"], RIGHT)
     work("label-check", model=model)
     assert "The labels of 1 image were changed after a label check by net:1." in notes()
+    for by, told in (("wand", False), ("net:1", True)):
+        relabel(images["test"], [replace(RIGHT[0], origin=Origin(by))])
+        assert ("1 image has labels that a model suggested" in notes()) == told
     assert any("label check" in warning for warning in create_run(project, NewRun()).warnings)
 
 
@@ -171,10 +175,11 @@ def test_what_cannot_work_is_refused_before_a_job_starts(add, register, api, pro
     images = add(squares_with_mistakes(right=4))
     assert "Too few images" in refused()
     assert "no setting" in refused(settings={"speed": 1})
-    assert "no classes" in refused(recipe="anomaly")
     assert "no model with the id" in refused(model=999)
     assert "not known which images" in refused(model=register(elsewhere=()))
     assert "has seen every" in refused(model=register(*images.values()))
+    add(squares_with_mistakes())
+    assert "no classes" in refused(recipe="anomaly")
     model = register()
     assert "either a model" in refused(model=model, folds=2)
     ok(api.post(f"/api/projects/{project.pk}/label-check/", {"model": model}))

@@ -41,6 +41,8 @@ def _own_claims(user: User) -> QuerySet[Claim]:
 def _claimed(project: Project, queue: str, claims: QuerySet[Claim]) -> QuerySet[Image]:
     # Claims are few. Given as a subquery, they would be tried against each of the project's images.
     ids = list(claims.filter(queue=queue).values_list("pk", flat=True))
+    if not ids:
+        return project.images.none()
     if queue == Queue.LABEL:
         waiting = Q(review__in=UNFINISHED)
     else:  # a reviewer keeps a doubted image while correcting it
@@ -89,14 +91,15 @@ def tiers(project: Project, user: User, queue: str) -> dict[str, list[QuerySet[I
             "assigned": [own.filter(review=Review.OPEN, labelled=Value(begun)) for begun in (True, False)],
             "pool": pool(project),
         }
-    taken = live_claims().exclude(user=user).values("image")
+    # As a list, since Django takes longer to write a subquery into each part than the database to answer.
+    taken = list(live_claims().exclude(user=user).values_list("pk", flat=True))
     return {name: [part.exclude(pk__in=taken) for part in parts] for name, parts in found.items()}
 
 
 def _unskipped(parts: Iterable[QuerySet[Image]], user: User, most: int) -> Iterator[int]:
-    skipped = Exists(user.skips.filter(image=OuterRef("pk")))
+    wanted = [~Exists(user.skips.filter(image=OuterRef("pk")))] if user.skips.exists() else []
     for images in parts:
-        yield from images.filter(~skipped).values_list("pk", flat=True)[:most]
+        yield from images.filter(*wanted).values_list("pk", flat=True)[:most]
 
 
 def upcoming(project: Project, user: User, queue: str) -> list[int]:

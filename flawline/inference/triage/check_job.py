@@ -46,11 +46,9 @@ def run_check(job: RunningJob) -> dict[str, Any]:
             unreadable += len(chunk) - len(found)
             truth: dict[int, Labels] = {}
             # Read together, so that a finding names the revision that it is about.
-            for key, revision, stored in (
-                labelled.filter(pk__in=found).with_labels().values_list("pk", "revision", "stored_labels")
-            ):
-                if _only_known_classes(stored, classes):
-                    truth[key], revisions[key] = classes.load(stored), revision
+            for image in labelled.filter(pk__in=found).with_labels():
+                if _only_known_classes(image.stored_labels, classes):
+                    truth[image.pk], revisions[image.pk] = classes.load(image.stored_labels), image.revision
             check.add(truth, found, set(names.values()), tags=predictor.card.task == "classification")
     job.progress(0, None, "Ranking")
     top = request.top or min(math.ceil(len(revisions) / 10), MOST_DOUBTED)

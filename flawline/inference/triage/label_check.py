@@ -65,9 +65,9 @@ def create_check(project: Project, request: NewLabelCheck, user: User | None = N
         recipe.parse(request.settings or {})
         request = request.model_copy(update={"recipe": recipe.name, "folds": request.folds or DEFAULT_FOLDS})
         task, subject = recipe.task, f"{recipe.name} in {request.folds} folds"
+    scope_of(project, request)
     if task == "anomaly":
         raise UserError("An anomaly model knows no classes, so it cannot check labels. Choose another.")
-    scope_of(project, request)
     return _queued(project, request, subject, user)
 
 
@@ -75,7 +75,9 @@ def scope_of(project: Project, request: NewLabelCheck) -> Scope:
     """Copies of a picture and images of one group go together: a model that saw one knows the others."""
     alike = near_duplicates(project)
     rows = project.images.values_list("pk", "file_id", "group", "split")  # binned ones may have been seen too
-    images = [Candidate(key, alike.get(file, file), *rest, False, frozenset()) for key, file, *rest in rows]
+    images = [
+        Candidate(key, alike.get(file, file), group, split, False, frozenset()) for key, file, group, split in rows
+    ]
     clusters = find_clusters(images)
     finished = set(finished_images().filter(project=project).values_list("pk", flat=True))
     if not finished:
