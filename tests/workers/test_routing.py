@@ -6,6 +6,7 @@ import signal
 import sys
 from subprocess import Popen
 
+import psutil
 import pytest
 from django.db import IntegrityError
 
@@ -113,6 +114,15 @@ def test_the_cause_of_a_death_is_named(start, tmp_path, monkeypatch, sent, for_m
     process.ended.wait()
     process.settle()
     assert cause in Job.objects.get(state="failed").error
+
+
+@pytest.mark.parametrize(("kind", "lowered"), [("import", True), ("embed", False)])
+def test_jobs_give_way_to_requests_unless_a_labeller_waits_for_them(start, kind, lowered):
+    process = isolation.JobProcess(lifecycle.claim(start(kind).pk), {}, lambda: None)
+    child, ours = psutil.Process(process._child.pid), psutil.Process().nice()
+    found = child.nice(), os.getsid(child.pid), os.getpgid(child.pid)
+    process.kill()
+    assert found == (isolation.LOW_PRIORITY if lowered else ours, os.getsid(0), child.pid)
 
 
 def test_the_log_of_a_request_names_its_user_and_project(project, api, monkeypatch, caplog):

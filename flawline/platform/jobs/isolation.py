@@ -9,9 +9,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from flawline.platform import logs
 from flawline.platform.hardware import memory_kills
 from flawline.platform.jobs import lifecycle, presence
+from flawline.platform.jobs.kinds import kinds_in
 from flawline.platform.jobs.processes import exit_with_parent, spawn
 from flawline.platform.jobs.running import OUT_OF_MEMORY, patiently, run_claimed
 from flawline.platform.models import Job
@@ -20,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 CANCEL_GRACE_SECONDS = 5
 _SIGKILL = 9
+LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)  # the first is Windows's
 
 
 class JobProcess:
@@ -30,6 +34,9 @@ class JobProcess:
         self.ended = threading.Event()
         self._wanted_at, self._memory_kills, self._out_of_memory = time.monotonic(), memory_kills(), False
         self._child = spawn(f"{__name__}.child_main", job.pk, job.attempt_token, job.worker, **variables)
+        if job.kind not in kinds_in("assist"):
+            with suppress(psutil.Error):  # people's requests go first
+                psutil.Process(self._child.pid).nice(LOW_PRIORITY)
         with suppress(OSError):  # when memory runs out, Linux is to kill a job, not the web server or the database
             Path(f"/proc/{self._child.pid}/oom_score_adj").write_text("800")
         threading.Thread(target=self._await_end, daemon=True).start()

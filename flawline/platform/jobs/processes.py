@@ -17,8 +17,8 @@ def spawn(function: str, *args: object, **variables: str) -> subprocess.Popen[by
     # -P keeps the user's working folder off the import path.
     command = [sys.executable, "-P", "-m", "flawline.platform.jobs.child", function, *map(str, args)]
     environment = {**os.environ, **variables, PARENT: str(os.getpid())}
-    # In a session of its own, it leaves Ctrl+C to the parent.
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment, start_new_session=True)
+    # In a group of its own, it leaves Ctrl+C to the parent. In another session, Linux would ignore its priority.
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment, process_group=0)
 
 
 def exit_with_parent(last_words: Callable[[], object]) -> None:
