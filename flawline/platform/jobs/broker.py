@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from celery import Celery
 from django.conf import settings
@@ -27,7 +28,8 @@ app.conf.update(
 @cache
 def _embedded_queue() -> str:
     """The embedded broker polls each queue, so one serves for all."""
-    resolve_transport("sqla").polling_interval = 0.2  # as a transport option, it would go to SQLAlchemy
+    transport: Any = resolve_transport("sqla")
+    transport.polling_interval = 0.2  # as a transport option, it would go to SQLAlchemy
     # It makes its tables on first use, which fails if two processes get there at once.
     with FileLock(settings.HOME / "broker.lock"), app.connection_for_write() as connection:
         connection.default_channel.queue_declare("all")
