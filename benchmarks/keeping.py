@@ -49,15 +49,15 @@ def grow(project, originals, count, shapes):
 
 
 def timed(title, site, *arguments):
-    began, peak = time.perf_counter(), 0
+    began, peak, cpu = time.perf_counter(), 0, 0
     process = psutil.Popen(site.command(*arguments), env=site.environment, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, process.memory_info().rss)
+            peak, cpu = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
         time.sleep(0.02)
     if process.returncode:
         sys.exit(f"{title} failed")
-    print(f"  {title:<28}{time.perf_counter() - began:>7.1f} s{peak / 1e6:>7.0f} MB", flush=True)
+    print(f"  {title:<28}{time.perf_counter() - began:>7.1f} s{cpu:>7.1f} s of CPU{peak / 1e6:>7.0f} MB", flush=True)
 
 
 def label_until(site, finished, saves):

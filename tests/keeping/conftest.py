@@ -3,6 +3,7 @@ import shutil
 import pytest
 from django.conf import settings
 from django.core.management import call_command
+from django.db import connection
 
 from flawline.platform.keeping import reading
 from flawline.platform.keeping.backup import PASSING_TABLES, write_backup
@@ -45,3 +46,12 @@ def backup(database, tmp_path_factory):
 @pytest.fixture
 def filled(backup):
     restore_backup(backup)
+
+
+@pytest.fixture
+def home(filled, installation):
+    """The data folder of `installation`, filled faster than its own command would."""
+    shutil.copytree(settings.HOME / "files", installation.home / "files")
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM INTO %s", [str(installation.home / "flawline.sqlite3")])
+    return installation.home

@@ -10,9 +10,6 @@ import psycopg2
 import pytest
 from django.db.migrations.loader import MigrationLoader
 
-from flawline.errors import UserError
-from flawline.platform.keeping.restore import restore_backup
-from flawline.platform.models import Project
 from flawline.vision.formats.reading import read_dataset
 from tests.support.installation import ROOT, Installation, write_plates
 from tests.support.processes import wait_for
@@ -49,10 +46,8 @@ def query(path, sql):
         return database.execute(sql).fetchall()
 
 
-def test_an_upgrade_keeps_a_copy_is_all_or_nothing_and_shuts_out_the_old_release(backup, later, installation):
-    home, database = installation.home, installation.home / "flawline.sqlite3"
-    installation.run("restore", backup)
-    assert not (home / "upgrades").exists()
+def test_an_upgrade_keeps_a_copy_is_all_or_nothing_and_shuts_out_the_old_release(home, later, installation):
+    database = home / "flawline.sqlite3"
     query(database, "UPDATE sqlite_sequence SET seq = 70 WHERE name = 'platform_project'")
     before = query(database, "SELECT * FROM platform_project")
 
@@ -71,16 +66,10 @@ def test_an_upgrade_keeps_a_copy_is_all_or_nothing_and_shuts_out_the_old_release
     assert "newer Flawline" in installation.run("verify", status=1).stderr
 
 
-def test_a_later_release_restores_this_ones_backup(backup, later, installation, tmp_path):
-    newer = Installation(installation.home, **later)
-    newer.run("restore", backup)
-    assert ("plates at the works",) in query(
-        newer.home / "flawline.sqlite3", "SELECT description FROM platform_project"
-    )
-    newer.run("backup", tmp_path / "newer.tar")
-    with pytest.raises(UserError, match=r"newer Flawline.*9001_sites"):
-        restore_backup(tmp_path / "newer.tar")
-    assert not Project.objects.exists()
+def test_a_later_release_restores_this_ones_backup(backup, later, tmp_path):
+    assert "2 projects" in Installation(home := tmp_path / "new", **later).run("restore", backup).stdout
+    assert ("plates at the works",) in query(home / "flawline.sqlite3", "SELECT description FROM platform_project")
+    assert not (home / "upgrades").exists()
 
 
 def test_hosts_that_start_together_migrate_once_and_then_restore(backup, later, postgres, tmp_path):

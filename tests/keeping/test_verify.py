@@ -93,11 +93,10 @@ def test_work_in_progress_is_no_fault(project):
     assert (findings.sound, findings.files, findings.orphans) == (True, 39, [Orphan("images/00/old", 0)])
 
 
-def test_the_commands_exit_with_1_for_lost_files_and_a_damaged_database(backup, installation, tmp_path):
-    assert "2 projects" in installation.run("restore", backup).stdout
-    next(installation.home.glob("files/images/*/*")).unlink()
+def test_the_commands_exit_with_1_for_lost_files_and_a_damaged_database(home, installation, tmp_path):
+    next(home.glob("files/images/*/*")).unlink()
     assert "missing: the image" in installation.run("backup", tmp_path / "b.tar", status=1).stdout
-    with closing(sqlite3.connect(installation.home / "flawline.sqlite3")) as database, database:
+    with closing(sqlite3.connect(home / "flawline.sqlite3")) as database, database:
         database.execute("DELETE FROM annotations_labelclass")
     findings = json.loads(installation.run("verify", "--json", status=1).stdout)
     assert "annotations_labelclass" in findings["database"][0]

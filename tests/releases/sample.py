@@ -84,9 +84,9 @@ def _label(admin, project):
     labeller("post", f"comments/{thread['id']}/answers", {"text": "It is."})
     for image in (third, fourth):
         admin("put", f"{image}/labels", {"labelled": False}, HTTP_IF_MATCH='"1"')
-    labeller("post", f"{third}/skip", {"queue": "label"})
-    labeller("post", f"{base}/work/next", {"queue": "label"})
     admin("post", f"{base}/assignments", {"people": [labeller.user.pk], "count": 1})
+    labeller("post", f"{third}/skip")
+    labeller("post", f"{base}/work/next", {"queue": "label"})
     dent = admin("post", f"{base}/classes", {"name": "dent"})["id"]
     admin("post", f"classes/{dent}/merge", {"into": project.classes.get(name="pit").pk})
     project.images.filter(pk=images[4].pk).update(binned=now())
