@@ -119,10 +119,11 @@ def _load_rows(archive: ArchiveReader, members: Iterable[Member], progress: Prog
     if connection.vendor == "postgresql":  # a server that was left running may have got its first account meanwhile
         _on_tables("LOCK TABLE {}", [User._meta.db_table, Project._meta.db_table])
     _check_no_rows()
+    tables = kept_tables()
     if migrations != applied_migrations():
         _drop_tables()
         migrate(migrations)
-    tables = kept_tables(MigrationLoader(connection).project_state(sorted(migrations)).apps)
+        tables = kept_tables(MigrationLoader(connection).project_state(sorted(migrations)).apps)
     _on_tables("DELETE FROM {}", tables)
     mended, place = 0, "its rows"
     try:
