@@ -1,5 +1,6 @@
 """Every change of a job's state. Each is one conditional UPDATE, so that processes may race."""
 
+import json
 import logging
 import uuid
 from datetime import timedelta
@@ -34,6 +35,8 @@ def create_job(
     kind: str, project: Project, params: dict[str, Any], *, user: User | None = None, subject: str = ""
 ) -> Job:
     """A queued job that no worker takes yet: hand it to `send` or `running.run_here`."""
+    if "\\u0000" in json.dumps(params).replace("\\\\", ""):  # PostgreSQL's JSON cannot hold it
+        raise UserError("A job's options may not hold the character NUL.")
     if project.jobs.filter(state=State.QUEUED).count() >= MAX_QUEUED:
         raise UserError(f"This project already has {MAX_QUEUED:,} jobs waiting.")
     held = {"attempt_token": _THIS_PROCESS, "heartbeat": Now()}
