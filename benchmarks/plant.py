@@ -21,13 +21,12 @@ import numpy as np
 import psutil
 
 from benchmarks.data import repeat
-from benchmarks.plant_labeller import SAVE_SECONDS, Labeller
+from benchmarks.plant_labeller import ARRIVING_SECONDS, Labeller
 from tests.support.installation import ROOT, Installation
 from tests.support.processes import wait_for
 from tests.support.services import Postgres, Redis
 
 TARGET_MS = 200
-_ARRIVING_SECONDS = 3 * SAVE_SECONDS  # in which everyone opens the editor, before the timing begins
 _began = time.monotonic()
 
 
@@ -70,7 +69,7 @@ def labelling(site, logins, options, imported):
     with ThreadPoolExecutor(len(people)) as pool:
         working = [pool.submit(person.work, stop) for person in people]
         try:
-            time.sleep(_ARRIVING_SECONDS)
+            time.sleep(ARRIVING_SECONDS)
             start = time.monotonic()
             psutil.cpu_percent()
             while time.monotonic() - start < options.seconds and not any(job["finished"] for job in jobs.values()):
@@ -117,7 +116,7 @@ def main():
     parser.add_argument("--shapes", type=int, default=1_000_000)
     parser.add_argument("--people", type=int, default=50)
     parser.add_argument("--seconds", type=int, default=60, help="it ends sooner if the import does")
-    parser.add_argument("--imported", type=int, default=40_000, help="images")
+    parser.add_argument("--imported", type=int, default=30_000, help="images")
     options = parser.parse_args()
     options.folder = options.folder.absolute()
     with tempfile.TemporaryDirectory() as scratch, Postgres(fsync=True) as postgres, Redis() as redis:

@@ -12,6 +12,7 @@ from tests.support.processes import HOST
 
 SAVE_SECONDS = 2
 SAVES_ON_AN_IMAGE = 10
+ARRIVING_SECONDS = 10  # in which everyone opens the editor
 
 
 class Labeller:
@@ -31,7 +32,7 @@ class Labeller:
 
     def work(self, stop):
         """Draws a box every two seconds, and hands an image in after ten."""
-        due = time.monotonic() + self._random.uniform(0, SAVE_SECONDS)
+        due = time.monotonic() + self._random.uniform(0, ARRIVING_SECONDS)
         stop.wait(due - time.monotonic())
         try:
             image = self._enter(self._call("POST", f"{self._project}/work/next/", {"queue": "label"})["image"])

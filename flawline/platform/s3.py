@@ -77,6 +77,8 @@ class BucketStorage(S3Storage):
         return file
 
     def read_range(self, name: str, offset: int, length: int) -> bytes:
+        if not length:
+            return b""  # HTTP has no empty range
         with self._client(name) as client:
             return client.get_object(**self._place(name), Range=f"bytes={offset}-{offset + length - 1}")["Body"].read()
 

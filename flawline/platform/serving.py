@@ -15,7 +15,7 @@ from flawline.errors import UserError
 
 MAX_BODY = 64 * 2**20  # waitress takes in a whole body before anyone is asked to log in; large files come in parts
 IN_MEMORY = 9 * 2**20  # an upload's part; were it put on a full disk, its sender would get no answer
-THREADS, SAVING_THREADS = 12, 4  # each has a connection to the database
+THREADS, SAVING_THREADS = 10, 6  # each has a connection to the database
 _SAVING = re.compile(r"/api/images/\d+/labels/|/healthz")
 
 

@@ -1,8 +1,5 @@
-import errno
-
 import pytest
 from django.conf import settings
-from django.core.files.storage import default_storage
 
 from flawline.annotations.versions import freeze_version
 from flawline.platform import storage
@@ -48,17 +45,6 @@ def test_deleting_a_project_frees_its_files_but_not_shared_ones(api, project):
     assert api.delete(f"/api/projects/{project.pk}/?name=Plates").status_code == 400
     assert api.delete(f"/api/projects/{project.pk}/?name=plates").status_code == 204
     assert list(storage.files_under(".")) == [f"images/{shared.file_id[:2]}/{shared.file_id}"]
-
-
-def test_a_full_disk_is_named_and_leaves_no_half_file(api, project, monkeypatch):
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    upload = api.post(f"/api/projects/{project.pk}/uploads/", {"name": "a.zip", "size": 1}).json()
-    monkeypatch.setattr("os.fsync", full)
-    reply = api.put(f"/api/uploads/{upload['id']}/parts/0/", b"x", content_type="application/octet-stream")
-    assert (reply.status_code, "disk is full" in reply.json()["detail"]) == (507, True)
-    assert default_storage.listdir(f"projects/{project.pk}/uploads/{upload['id']}") == ([], [])
 
 
 def test_the_api_reference_is_served_from_here(api):

@@ -52,6 +52,7 @@ def test_a_folder_and_a_bucket_behave_alike(either):
     storage.save_bytes("a/x", b"newer")
     assert dict(storage.sizes_under("a")) == {"x": 5, "b/é #1": 10, "empty": 0}
     assert (storage.read_bytes("a/x"), storage.read_range("a/b/é #1", 2, 3)) == (b"newer", b"234")
+    assert storage.read_range("a/x", 5, 0) == b""
     assert storage.read_bytes("ab/large") == large
     storage.delete_folder("a")
     storage.delete_folder("never")
