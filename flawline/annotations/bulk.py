@@ -33,7 +33,7 @@ def mark_good(project: Project, ids: Sequence[int], user: User | None) -> BulkOu
     classes, outcome = ClassMap.of(project), BulkOutcome()
 
     def changes(images: list[Image]) -> Iterator[Change]:
-        doubted = set(Offer.objects.filter(image__in=images, waiting__gt=0).values_list("image", flat=True))
+        doubted = _doubted(images)
         for image in images:
             if image.stored_labels is None and image.pk not in doubted:
                 yield image, {"shapes": []}
@@ -43,23 +43,31 @@ def mark_good(project: Project, ids: Sequence[int], user: User | None) -> BulkOu
     return _revise(project, ids, changes, user, outcome)
 
 
+def _doubted(images: list[Image]) -> set[int]:
+    """The unlabelled ones whose suggestions wait for an answer. None may become a good part unseen."""
+    waiting = Offer.objects.filter(image__in=images, image__labelled=False, waiting__gt=0)
+    return set(waiting.values_list("image", flat=True))
+
+
 def has_defect(stored: Stored, classes: ClassMap) -> bool:
     return any(classes.by_id[mark["class"]].defect for mark in [*stored.get("tags", ()), *stored["shapes"]])
 
 
 def set_tag(project: Project, ids: Sequence[int], class_id: int, user: User | None, *, present: bool) -> BulkOutcome:
     classes = ClassMap.of(project)
-    wanted = classes.find(class_id)
+    wanted, outcome = classes.find(class_id), BulkOutcome()
 
     def changes(images: list[Image]) -> Iterator[Change]:
-        for image in images:
+        doubted = _doubted(images) if present and not wanted.defect else set()
+        outcome.skipped += len(doubted)
+        for image in (image for image in images if image.pk not in doubted):
             stored = image.stored_labels or {"shapes": []}
             tags = stored.get("tags", [])
             others = [tag for tag in tags if classes.by_id[tag["class"]] is not wanted]
             if present == (len(others) == len(tags)):
                 yield image, _tidied(stored | {"tags": [*others, {"class": wanted.pk}] if present else others})
 
-    return _revise(project, ids, changes, user, BulkOutcome())
+    return _revise(project, ids, changes, user, outcome)
 
 
 def change_defects(project: Project, ids: Sequence[int], class_id: int | None, user: User | None) -> BulkOutcome:

@@ -9,7 +9,7 @@ from django.db.models import Case, F, Value, When
 
 from flawline.annotations.class_map import ClassMap, Stored
 from flawline.annotations.models import Image, Mark, Revision
-from flawline.annotations.suggestions import record_answers
+from flawline.annotations.suggestions import follow_labels, record_answers
 from flawline.annotations.teamwork.progress import count_edit
 from flawline.errors import UserError
 from flawline.platform.models import User
@@ -82,6 +82,8 @@ def save_labels(
 
 def record_revisions(changes: Sequence[tuple[Image, Stored | None]], *, author: User | None, origin: str) -> None:
     """Add a revision to each of a batch of images, which the caller has read under lock in its transaction."""
+    if origin != "edit":  # a save by hand has counted them with its answers
+        follow_labels(changes)
     Mark.objects.filter(image__in=[image.pk for image, _ in changes if image.revision]).delete()
     for image, stored in changes:
         image.revision, image.labelled = image.revision + 1, stored is not None

@@ -60,6 +60,8 @@ def offer(
     for image_id, stored in _labels_of(present).items():
         entries = [_entry(one, source, by, ids) for one in suggested[image_id] if one.mark.label in ids]
         known = [entry for earlier in dismissed[image_id].values() for entry in earlier]
+        # A box's mask by one method may be poor, and by the other good.
+        known = [entry for entry in known if not entry["replaces"] or entry["by"] == by]
         known += [{"mark": mark, "replaces": []} for mark in _marks(stored)]
         fresh = _unknown([entry for entry in entries if _has_classes(entry, classes)], known, classes)
         kept = list({entry["key"]: entry for entry in fresh + dismissed[image_id].get(source, [])}.values())
@@ -132,10 +134,20 @@ def forget_classes(project: Project, ids: Collection[int]) -> None:
     for batch in in_batches(list(offers.order_by("image").values_list("pk", "image")), 200):
         with transaction.atomic():
             rows = list(_locked(batch))
-            labels = _labels_of([row.image_id for row in rows])
-            for row in rows:
-                row.waiting = _count_waiting(row.suggestions, labels[row.image_id], classes)
-            Offer.objects.bulk_update(rows, ["waiting"])
+            _recount(rows, _labels_of([row.image_id for row in rows]), classes)
+
+
+def follow_labels(changes: Sequence[tuple[Image, Stored | None]]) -> None:
+    """Under these images' locks: a mask lapses with its box, and waits again if that comes back."""
+    labels = {image.pk: stored for image, stored in changes if image.revision}
+    if rows := list(Offer.objects.filter(image__in=labels, source=Offer.Source.MASKS)):
+        _recount(rows, labels, ClassMap.of(rows[0].image.project))
+
+
+def _recount(rows: list[Offer], labels: Mapping[int, Stored | None], classes: ClassMap) -> None:
+    for row in rows:
+        row.waiting = _count_waiting(row.suggestions, labels[row.image_id], classes)
+    Offer.objects.bulk_update(rows, ["waiting"])
 
 
 def _labels_of(ids: Sequence[int]) -> dict[int, Stored | None]:

@@ -3,7 +3,7 @@
 import pytest
 from django.db import transaction
 
-from flawline.annotations.bulk import change_defects, mark_good
+from flawline.annotations.bulk import change_defects, mark_good, set_tag, undo_revisions
 from flawline.annotations.classes import create_class, delete_class, merge_class, update_class
 from flawline.annotations.models import Image, Mark, Revision
 from flawline.annotations.suggestions import Suggestion, offer
@@ -57,6 +57,9 @@ def test_a_suggestion_is_no_label_and_keeps_the_image_from_passing_in_bulk(case,
     assert (case.get()["labelled"], case.get()["shapes"], Revision.objects.count()) == (False, [], 0)
     outcome = mark_good(project, [case.id, case.other], None)
     assert (outcome.revisions, outcome.skipped) == ([(case.other, 1)], 1)
+    harmless = create_class(project, ClassSpec("clean", defect=False))
+    outcome = set_tag(project, [case.id, case.other], harmless.pk, None, present=True)
+    assert (outcome.revisions, outcome.skipped) == ([(case.other, 2)], 1)
 
 
 def test_an_accepted_one_keeps_its_origin_through_saves_and_history(case, project):
@@ -99,11 +102,19 @@ def test_a_label_covers_only_its_best_match(case):
     assert [one["mark"]["score"] for one in case.open()] == [0.7, 0.6]
 
 
-def test_a_mask_for_a_box_lapses_when_the_box_changes(case):
+def test_a_mask_for_a_box_lapses_when_the_box_changes(case, project):
     ok(case.put(shapes=[BOX]))
     case.offer(Shape.mask("scratch", BOX["bbox"], [0, 600]), source="masks", replaces=(Shape.from_json(BOX),))
     assert case.open()[0]["replaces"] == [BOX | {"class_id": case.classes["scratch"].pk}]
     assert (case.waiting("masks"), case.waiting("model")) == (1, 0)
+    deleted = change_defects(project, [Mark.objects.get().pk], None, None)
+    assert case.waiting("masks") == 0
+    undo_revisions(project, deleted.revisions, None)
+    assert case.waiting("masks") == 1
+
+    ok(case.put(shapes=[BOX], answers={case.open()[0]["key"]: "dismissed"}))
+    mask, box = Shape.mask("scratch", BOX["bbox"], [1, 599]), Shape.from_json(BOX)
+    assert [case.offer(mask, source="masks", by=by, replaces=(box,)) for by in ("net:1", "sam")] == [0, 1]
     ok(case.put(shapes=[BOX | {"bbox": [10, 10, 31, 40]}]))
     assert case.waiting("masks") == 0
 

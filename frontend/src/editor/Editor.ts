@@ -191,6 +191,13 @@ export class Editor extends Store<State> {
     return reason !== null;
   }
 
+  /** For the review's buttons, which must pass no more than the keys do. */
+  mayPass = (): boolean => {
+    if (!this.state.gesture.preview?.prompt) return !this.mustAnswer();
+    this.hint("maskNotKept");
+    return false;
+  };
+
   /** An input from the mouse, or from the keyboard in its place. */
   point(input: Extract<Input, { at: Point }>): void {
     const { picking } = this.state;

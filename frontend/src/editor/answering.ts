@@ -18,7 +18,11 @@ function chosen(editor: Editor, choose: () => readonly (Suggestion | undefined)[
 function accept(editor: Editor, choose: Parameters<typeof chosen>[1]) {
   const suggestions = chosen(editor, choose);
   if (!suggestions.length) return [];
-  if (!editor.label && suggestions.some(({ mark }) => !mark.class_id)) return (editor.hint("needsClass"), []);
+  const { classes, classId } = editor.state;
+  if (suggestions.some(({ mark }) => !mark.class_id) && !classes.find(({ id }) => id === classId)?.defect) {
+    editor.hint(editor.label ? "needsDefectClass" : "needsClass");
+    return [];
+  }
   const { change, added } = accepting(editor.state.labels, suggestions, editor.label);
   editor.change(change);
   editor.select([]);

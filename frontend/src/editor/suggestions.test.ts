@@ -67,6 +67,14 @@ test("a mask takes the place and the attributes of its box, and lapses if the bo
   ]);
 });
 
+test("an anomaly is not accepted as a harmless class", () => {
+  const { editor, run } = editing([suggested(0, 0.7, { mark: boxAt(0, { class: "", class_id: 0 }) })]);
+  editor.setClasses(editor.state.classes.map((entry) => ({ ...entry, defect: false })));
+  run("accept");
+  expect([editor.state.hint?.name, editor.state.labels.shapes]).toEqual(["needsDefectClass", []]);
+  expect(editor.mayPass()).toBe(false);
+});
+
 test("an anomaly takes the chosen class, and a copy has no origin", () => {
   const { editor, run } = editing([suggested(0, 0.7, { mark: boxAt(0, { class: "", class_id: 0 }) })]);
   run("correct", "duplicate");

@@ -39,6 +39,7 @@ function ImageReview({ draft }: { draft: Draft }) {
         revision={revision}
         labelled={labelled}
         ensureSaved={walk.ensureSaved}
+        mayPass={editor.mayPass}
         pickPlace={editor.pickPlace}
         showPlace={view.centreOn}
         onDone={walk.onward}

@@ -84,7 +84,7 @@ export const data = {
       add: "Add the tag",
       remove: "Remove the tag",
       done: (n: number) => `Changed the tags of ${images(n)}.`,
-      skipped: (n: number) => savedSince(images(n)),
+      skipped: (n: number) => `Left alone, since suggestions wait or someone saved in between: ${images(n)}.`,
     },
     split: {
       action: "Set split",

@@ -100,6 +100,8 @@ export const editor = {
     notGood: "This image has defects marked. Delete them first if it is a good part.",
     unanswered: "Suggestions are waiting. R accepts one and Q dismisses it; with Shift, all of them.",
     heldBack: "The model found something that the slider hides. Lower the slider, or dismiss it with Shift+Q.",
+    needsDefectClass:
+      "An anomaly takes the chosen class, so choose one that is a defect. If it is harmless, dismiss it.",
     noSuggestion: "No suggestion is shown.",
     maskNotKept: "Keep the mask with Enter, or drop it with Esc.",
     nothingToConfirm: "Nothing is marked. If the part has no defect, press G.",
