@@ -36,7 +36,8 @@ def create_class(project: Project, spec: ClassSpec) -> LabelClass:
     if len(taken) >= MAX_CLASSES:
         raise UserError(f"A project takes at most {MAX_CLASSES:,} classes.")
     colour = spec.colour if re.fullmatch(r"#[0-9a-fA-F]{6}", spec.colour) else _unused_colour(set(taken.values()))
-    return project.classes.create(name=spec.name, colour=colour, description=spec.description, defect=spec.defect)
+    description = spec.description.replace("\0", "")  # from a label file; PostgreSQL would refuse it
+    return project.classes.create(name=spec.name, colour=colour, description=description, defect=spec.defect)
 
 
 @transaction.atomic
