@@ -105,7 +105,11 @@ def _unskipped(parts: Iterable[QuerySet[Image]], user: User, most: int) -> Itera
 def upcoming(project: Project, user: User, queue: str) -> list[int]:
     """What would follow the image that the person holds, unless others take it first. Nothing is claimed."""
     held = live_claims().filter(user=user).values("image")
-    parts = (part.exclude(pk__in=held) for part in chain(*tiers(project, user, queue).values()))
+    offered = tiers(project, user, queue)
+    # Among many people, the shared images would all be taken, and each editor would have fetched them for nothing.
+    if live_claims().filter(queue=queue, image__project=project).exclude(user=user).count() > UPCOMING:
+        offered = {name: parts for name, parts in offered.items() if name in ("returned", "assigned")}
+    parts = (part.exclude(pk__in=held) for part in chain(*offered.values()))
     return list(islice(_unskipped(parts, user, UPCOMING), UPCOMING))
 
 
