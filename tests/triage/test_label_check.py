@@ -2,8 +2,10 @@ import json
 from dataclasses import replace
 
 import pytest
+from django.core.files.storage import default_storage
 from typer.testing import CliRunner
 
+from flawline.annotations.files import stored_name
 from flawline.annotations.models import Finding
 from flawline.annotations.versions import freeze_version
 from flawline.cli import app
@@ -107,6 +109,7 @@ def test_an_image_that_is_sent_back_or_binned_leaves_the_queue(images, check, pe
     project.images.filter(pk=images["doubled"].pk).update(binned=images["doubled"].created)
     assert reviewer.get("work")["doubted"] == 2
     assert check()["left_out"]["unfinished"] == 1
+    assert len(reviewer.sees(images["loose"].pk)["findings"]) == 1
 
 
 def test_a_model_checks_nothing_that_it_has_seen_in_any_guise(add, register, work, findings, project):
@@ -121,19 +124,22 @@ def test_a_model_checks_nothing_that_it_has_seen_in_any_guise(add, register, wor
 
 def test_test_labels_are_checked_only_on_request_and_changes_are_then_told(add, register, work, findings, api, project):
     train = [square(f"train{number}", split="train") for number in range(9)]
-    images = add([*train, square("val", split="val"), square("test", (), split="test")])
+    images = add([*train, square("val", split="val"), square("test", (), split="test", group="part")])
+    add([square("its other side", group="part")])
     model = register()
 
     def notes():
         query = {"models": model, "version": freeze_version(project).number}
         return " ".join(ok(api.get(f"/api/projects/{project.pk}/comparison/", query))["notes"])
 
-    assert work("label-check", model=model)["left_out"]["test"] == 1
+    assert work("label-check", model=model)["left_out"]["test"] == 2
     assert not findings()
     work("label-check", model=model, include_test=True)
     assert list(findings()) == ["test"]
     assert "label check" not in notes()
     relabel(images["test"], RIGHT)
+    assert "label check" in notes()
+    ok(api.put(f"/api/findings/{findings('changed')['test']['id']}/rejection/", {"rejected": True}))
     work("label-check", model=model)
     assert "The labels of 1 image were changed after a label check by net:1." in notes()
     for by, told in (("wand", False), ("net:1", True)):
@@ -186,9 +192,9 @@ def test_what_cannot_work_is_refused_before_a_job_starts(add, register, api, pro
     assert "being checked" in refused(model=model)
 
 
-def test_the_command_lists_the_findings_and_survives_a_lost_file(images, register, settings):
+def test_the_command_lists_the_findings_and_survives_a_lost_file(images, register):
     register()
-    next(settings.HOME.glob(f"files/images/*/{images['loose'].file_id}")).unlink()
+    default_storage.delete(stored_name(images["loose"].file_id))
     words = ["check-labels", "plates", "--model", "net", "--top", "9"]
     result = json.loads(CliRunner().invoke(app, [*words, "--json"], catch_exceptions=False).stdout)
     assert (result["unreadable"], len(result["findings"]), Finding.objects.count()) == (1, 3, 3)

@@ -3,10 +3,12 @@ from types import SimpleNamespace
 import hypothesis
 import numpy as np
 import pytest
+from django.core.files.storage import default_storage
 from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+from flawline.annotations.files import stored_name
 from flawline.cli import app
 from flawline.vision.ordering import labelling_order, uncertainty
 from flawline.vision.samples import Labels, Tag
@@ -59,11 +61,11 @@ def test_a_model_is_most_unsure_at_its_threshold(task, answer):
     assert 1 >= near > faint > sure > 0
 
 
-def test_the_queue_follows_the_order_until_it_is_switched_off(add, register, work, person, api, project, settings):
+def test_the_queue_follows_the_order_until_it_is_switched_off(add, register, work, person, api, project):
     plain = [square(f"plain{number}", None, None) for number in range(6)]
     odd = [square(name, None, name) for name in ("mark", "scratch")]
     images = add([square("labelled", (), None), *plain, square("lost", None), *odd])
-    next(settings.HOME.glob(f"files/images/*/{images['lost'].file_id}")).unlink()
+    default_storage.delete(stored_name(images["lost"].file_id))
     labeller, path = person("labeller"), f"/api/projects/{project.pk}/queue-order/"
     unlike = {images["mark"].pk, images["scratch"].pk}
 

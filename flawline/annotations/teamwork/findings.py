@@ -30,7 +30,8 @@ def answer_findings(image: Image, reviewer: User) -> None:
 @transaction.atomic
 def set_rejected(finding: Finding, reviewer: User, *, rejected: bool) -> None:
     lock_project(finding.project)
-    answer = {"answered": F("revision"), "reviewer": reviewer} if rejected else {"answered": 0, "reviewer": None}
+    seen = finding.image.revision
+    answer = {"answered": seen, "reviewer": reviewer} if rejected else {"answered": 0, "reviewer": None}
     if not Finding.objects.filter(pk=finding.pk).update(rejected=rejected, **answer):
         raise UserError("A newer label check has replaced this finding.")
 
@@ -39,8 +40,9 @@ def set_rejected(finding: Finding, reviewer: User, *, rejected: bool) -> None:
 def clear_findings(project: Project) -> None:
     """Those that were followed by a change stay on record: see `changed_after_check`."""
     lock_project(project)
-    project.findings.standing().delete()
-    project.findings.unanswered().update(answered=F("revision"))
+    findings = project.findings.exclude(image__review=Image.Review.RETURNED)  # their labellers still need those
+    findings.standing().delete()
+    findings.unanswered().update(answered=F("revision"))
 
 
 def live_findings(project: Project) -> QuerySet[Finding]:
@@ -50,7 +52,8 @@ def live_findings(project: Project) -> QuerySet[Finding]:
 def changed_after_check(project: Project, revisions: Iterable[tuple[int, int]]) -> tuple[int, list[str]]:
     """How many of these images, at these revisions, were changed after a finding; and whose findings those were."""
     given, images, sources = dict(revisions), set(), set()
-    for image, revision, source in project.findings.filter(rejected=False).values_list("image", "revision", "source"):
+    heeded = project.findings.filter(Q(rejected=False) | Q(answered__gt=F("revision")))  # rejected after a change
+    for image, revision, source in heeded.values_list("image", "revision", "source"):
         if given.get(image, 0) > revision:
             images.add(image)
             sources.add(source)

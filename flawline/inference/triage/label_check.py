@@ -82,7 +82,9 @@ def scope_of(project: Project, request: NewLabelCheck) -> Scope:
     finished = set(finished_images().filter(project=project).values_list("pk", flat=True))
     if not finished:
         raise UserError(f"“{project.name}” has no finished labels to check.")
-    test = finished & {image.id for image in images if image.split == "test"}
+    # The next version will put a test image's unsplit copies and group in the test split too.
+    near_test = (image for cluster in clusters if any(one.split == "test" for one in cluster) for image in cluster)
+    test = finished & {image.id for image in near_test if image.split in ("test", "")}
     wanted = finished if request.include_test else finished - test
     left_out = {
         "unfinished": max(project.images.live().filter(labelled=True).count() - len(finished), 0),

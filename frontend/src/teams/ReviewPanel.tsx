@@ -19,6 +19,8 @@ type Props = {
   labelled: boolean;
   /** Resolves with the saved revision once the server has everything, or with null if it cannot be saved. */
   ensureSaved: () => Promise<number | null>;
+  /** Whether the image may be handed in or approved as it is. If not, it has said why. */
+  mayPass: () => boolean;
   pickPlace: () => Promise<Point | null>;
   showPlace: (place: Point) => void;
   /** Goes on to the next image of the queue, or else of the editor's list. */
@@ -64,7 +66,7 @@ function Standing({ state, revision }: { state: Schemas["ImageReview"]; revision
   );
 }
 
-function ImagePanel({ imageId, revision, labelled, ensureSaved, pickPlace, showPlace, onDone }: Props) {
+function ImagePanel({ imageId, revision, labelled, ensureSaved, mayPass, pickPlace, showPlace, onDone }: Props) {
   const { can } = useProject();
   const state = useReview(imageId);
   const queue = useQueueOf(imageId);
@@ -86,6 +88,7 @@ function ImagePanel({ imageId, revision, labelled, ensureSaved, pickPlace, showP
 
   const goOn = { onSuccess: () => onDone() };
   async function decide(decision: typeof submit | typeof sendBack, more = {}) {
+    if (decision !== sendBack && !mayPass()) return;
     const saved = await ensureSaved();
     if (saved === null) notifications.show({ color: "red", message: words.notSaved });
     else decision.mutate({ ...at(imageId), body: { revision: saved, ...more } }, goOn);
