@@ -143,3 +143,11 @@ def test_confirming_can_take_the_next_image(person, blanks):
     refusal(labeller.do("confirm", image, queue="review"), 403)
     assert ok(labeller.do("confirm", image, queue="label")) == {"image": blanks[1]}
     assert (labeller.sees(image)["review"], labeller.take()) == ("submitted", blanks[1])
+
+
+def test_among_many_people_only_ones_own_images_are_fetched_ahead(person, blanks):
+    one, *others = (person("reviewer") for _ in range(5))
+    assert all(other.take() for other in others)
+    assert one.get("work/next", queue="label")["images"] == []
+    ok(one.assign(one, count=1))
+    assert one.get("work/next", queue="label")["images"] == [blanks[4]]
