@@ -35,7 +35,7 @@ _SPEC = ClassSpec(ANOMALY, colour="#ff2244", description="Unlike the good parts.
 _FEWEST_IMAGES = 8  # are read whatever the time
 _VAL_SHARE, _READING_SHARE = 0.2, 0.8  # of the time, by which each has ended
 _MOST_HELD_OUT, _FOLDS = 2000, 5
-_HELD_OUT_REJECTS = 2  # the threshold is to rest on so many parts above it
+_HELD_OUT_REJECTS = 5  # parts above the threshold; with fewer, one odd part would set it
 _LEAST_MARGIN = 0.05  # of distance, for good images that are all but identical
 _PIXELS_AT_ONCE = 300_000
 _COPY_ENDING = re.compile(r"(_aug\d+(-\d+)?)?\.\w+$")  # without it, a version's augmented copy has its source's name
@@ -120,7 +120,7 @@ def threshold_for(scores: Sequence[float], share: float) -> float:
 
 
 def _cross_checked(images: Sequence[Described], learnt: Callable[[Sequence[Described]], PatchBank]) -> Iterator[Tensor]:
-    """Each image's distances from a bank of the other folds. It is lazy, as most runs need one fold or none."""
+    """Each image's distances from a bank of the other folds. It is lazy, as a large run needs one fold or none."""
     numbers = {group: place % _FOLDS for place, group in enumerate(dict.fromkeys(image.group for image in images))}
     folds = [numbers[image.group] for image in images]
     for fold in sorted(set(folds)) if any(folds) else ():

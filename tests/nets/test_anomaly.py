@@ -37,7 +37,7 @@ def test_many_parts_pass_through_a_bank_of_one_size_for_as_long_as_there_is_time
     parts, val = good(40, white=4095), good(4, 100, white=4095)
     run = Run(tmp_path / "all").fit("anomaly", parts, val, bank_size=256, false_rejects=20, **QUICK)
     card = anomaly_facts(run)
-    assert (card, run.warnings) == ({"good_parts": 40, "held_out": 10, "bank": 256}, [])
+    assert (card, run.warnings) == ({"good_parts": 40, "held_out": 25, "bank": 256}, [])
     assert run.predict([plate(7, ["pit"], size=(190, 130), white=4095)])[0].anomaly_score > 0.5
     hurried = Run(tmp_path / "some").fit("anomaly", good(60), good(4, 100), minutes=1e-6, **QUICK)
     assert anomaly_facts(hurried)["good_parts"] < 60

@@ -67,7 +67,7 @@ export function ClassFigures({ model, figures }: { model: number; figures: Figur
     <>
       <Table.Td ta="right">
         {estimate?.value == null ? (
-          <Text span inherit c="dimmed">
+          <Text span inherit c="dimmed" fw={400}>
             {words.noData}
           </Text>
         ) : (
