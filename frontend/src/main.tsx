@@ -12,6 +12,9 @@ import { queryClient } from "./api/queries";
 import { LoginGate } from "./app/LoginGate";
 import { router } from "./app/router";
 import { cssVariables, theme } from "./app/theme";
+import { language } from "./text";
+
+document.documentElement.lang = language;
 
 // The content security policy lets in only the <style> elements that carry this page's nonce.
 const nonce = document.querySelector<HTMLElement>("meta[property=csp-nonce]")?.nonce ?? "";

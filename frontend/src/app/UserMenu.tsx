@@ -43,6 +43,7 @@ export function UserMenu() {
           <Menu.Item onClick={() => logOut.mutate({})} leftSection={<IconLogout size={16} />}>
             {text.app.logOut}
           </Menu.Item>
+          {text.app.translation && <Menu.Label>{text.app.translation}</Menu.Label>}
         </Menu.Dropdown>
       </Menu>
       <Tooltip label={schemeLabel}>

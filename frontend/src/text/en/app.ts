@@ -1,5 +1,7 @@
 export const app = {
   tagline: "Surface-defect inspection, from labelling to the line.",
+  /** A translation says here how it was made. */
+  translation: "",
   sections: { data: "Data", models: "Models", line: "Line", project: "Project" },
   menu: "Menu",
   light: "Light theme",
