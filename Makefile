@@ -3,6 +3,9 @@ BIN := .venv/bin
 # Django's checks must not touch the real data folder.
 MANAGE := FLAWLINE_HOME=.manage_cache $(BIN)/python manage.py
 CLIENT := frontend/src/api/schema.d.ts
+# These run a second time, on PostgreSQL, Redis and S3.
+ON_SERVICES := tests/annotations/test_labels.py tests/annotations/test_importing.py tests/platform/test_projects.py \
+	tests/platform/test_jobs.py tests/platform/test_nul.py tests/platform/test_queries.py
 
 .PHONY: demo test check frontend api-client messages requirements
 
@@ -12,6 +15,7 @@ demo: .venv/installed frontend
 test: check frontend
 	cd frontend && npm test
 	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest --plant $(ON_SERVICES)
 
 check: .venv/installed frontend/node_modules/.installed
 	$(BIN)/ruff format --check .

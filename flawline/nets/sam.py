@@ -45,7 +45,7 @@ class _Decoder(nn.Module):
 
 def load_sam(log: Callable[[str], None], side: int = SIDE) -> Any:
     if not find_spec("transformers"):
-        raise UserError("SAM is not installed. Where the workers run, use: pip install 'flawline[sam]'")
+        raise UserError("SAM is not installed. Where the workers run, use: pip install 'transformers>=5'")
     from transformers import Sam2Config, Sam2Model  # an optional extra
 
     path = find_file(SAM, log)

@@ -157,7 +157,7 @@ def test_without_the_extra_the_labeller_is_told_and_no_job_is_repeated(project, 
     ask(api, image, CLICK)
     failed = run_jobs()
     for path in ("sam", "sam/prepare"):
-        assert "pip install 'flawline[sam]'" in api.post(f"/api/images/{image.pk}/{path}/", CLICK).json()["detail"]
+        assert "pip install 'transformers>=5'" in api.post(f"/api/images/{image.pk}/{path}/", CLICK).json()["detail"]
     assert list(Job.objects.all()) == [failed]
 
 
