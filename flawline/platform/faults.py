@@ -60,7 +60,7 @@ def _own_fault(error: BaseException) -> Fault | None:
     return Fault(DISK_FULL) if NO_SPACE in str(error) and not isinstance(error, UserError) else None
 
 
-def _sqlite_fault(error: Exception) -> Fault | None:
+def _sqlite_fault(error: BaseException) -> Fault | None:
     code = error.__cause__.sqlite_errorname.split("_")[1]  # type: ignore[union-attr]
     # With no room for its side files, SQLite reports only that it cannot open or write them.
     if code == "FULL" or (code in ("IOERR", "CANTOPEN") and shutil.disk_usage(settings.HOME).free < 2**20):
@@ -70,7 +70,7 @@ def _sqlite_fault(error: Exception) -> Fault | None:
     return Fault(DATABASE_BUSY, passing=True) if code == "BUSY" else None
 
 
-def _postgres_fault(error: Exception) -> Fault | None:
+def _postgres_fault(error: BaseException) -> Fault | None:
     if not hasattr(error.__cause__, "pgcode"):
         return None
     code = error.__cause__.pgcode or "08"  # type: ignore[union-attr]  # a lost connection brings none
