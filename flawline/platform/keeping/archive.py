@@ -99,6 +99,7 @@ def writing_archive(path: Path, migrations: list[tuple[str, str]]) -> Iterator[A
 class ArchiveReader:
     """No member is given out before its name and its hash have been checked."""
 
+    _tar: Any
     head: Head
     end: End  # once `members` has been read to its end
 
@@ -106,7 +107,7 @@ class ArchiveReader:
         self.path, self._file, self._progress, self._chain = path, file, progress, hashlib.sha256()
         self.size = path.stat().st_size
         try:
-            self._tar: Any = tarfile.TarFile(fileobj=file)
+            self._tar = tarfile.TarFile(fileobj=file)
             first = self._tar.next()
             if not first or first.name != HEAD or not first.isreg() or first.size > _MAX_RECORD_BYTES:
                 raise ValueError

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -35,7 +35,7 @@ def no_progress(done: float, total: float | None, stage: str) -> None:
 
 
 def spool() -> IO[bytes]:
-    return SpooledTemporaryFile(2**21, dir=settings.HOME)
+    return SpooledTemporaryFile(2**21, dir=str(settings.HOME))
 
 
 def hashed(file: IO[bytes]) -> Content:
@@ -88,7 +88,7 @@ def _read_due(inventory: Inventory, progress: Progress, keep: Keep | None) -> in
 
 def _opened(owned: Owned) -> Content | State:
     try:
-        return hashed(default_storage.open(owned.name).file)
+        return hashed(cast(IO[bytes], default_storage.open(owned.name).file))
     except FileNotFoundError:
         return "missing"
     except OSError as error:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from django.apps import apps
@@ -148,7 +149,7 @@ def _load_rows(archive: ArchiveReader, members: Iterable[Member], progress: Prog
 
 
 def _drop_tables() -> None:
-    models = [*apps.get_models(include_auto_created=True), MigrationRecorder.Migration]
+    models: list[Any] = [*apps.get_models(include_auto_created=True), MigrationRecorder.Migration]
     _on_tables(connection.SchemaEditorClass.sql_delete_table % {"table": "{}"}, (m._meta.db_table for m in models))
 
 

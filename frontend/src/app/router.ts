@@ -33,7 +33,14 @@ const inProject = projectRoute.addChildren([
 ]);
 
 export const router = createRouter({
-  routeTree: rootRoute.addChildren([inProject, ...projects.pages, ...account.pages, ...jobs.pages, ...runs.pages, ...teams.pages]),
+  routeTree: rootRoute.addChildren([
+    inProject,
+    ...projects.pages,
+    ...account.pages,
+    ...jobs.pages,
+    ...runs.pages,
+    ...teams.pages,
+  ]),
   defaultPreload: "intent",
   defaultPendingComponent: Waiting,
   defaultPendingMinMs: 0,
