@@ -71,7 +71,7 @@ def test_importing_training_predicting_and_browsing_call_nobody(guarded, open_pa
     page.on("request", lambda request: requested.append(request.url))
     for path in ("", "projects/1/images", "projects/1/images/1", "projects/1/train", "api/docs/"):
         page.goto(f"/{path}")
-        expect(page.locator("h1, h2, canvas").first).to_be_visible()
+        expect(page.get_by_role("heading").first).to_be_visible()
     expect(page.get_by_text("Begin to upload a zip")).to_be_visible()
 
     site.finished(run["job"])

@@ -125,12 +125,14 @@ def replaced(value, path, new):
 
 class Fuzzer:
     def __init__(self, project, seed):
-        self.faults, self.statuses = defaultdict(list), defaultdict(Counter)
+        self.faults, self.statuses = set(), defaultdict(Counter)
         self._project, self._seed, self._request = project, seed, ""
         self.app = UndoneApp(self.fault)
 
     def fault(self, text):
-        self.faults[text].append(self._request)
+        if text not in self.faults:
+            print(f"FAULT in {self._request}\n{text}", flush=True)
+        self.faults.add(text)
 
     def fuzz(self, operation, examples, variants):
         """Schemathesis's requests, then those that got furthest with one value changed to an awkward one."""
@@ -225,8 +227,6 @@ def main():
         faults, statuses = run(options)
     unreached = [name for name, seen in statuses.items() if not set(seen) - NOT_REACHED]
     refused = [name for name, seen in statuses.items() if all(status >= 300 for status in seen)]
-    for text, requests in faults.items():
-        print(f"FAULT, {len(requests)} times, as in {min(requests, key=len)!a}\n{text}")
     print("Never got past a refusal:", *refused, sep="\n  ")
     print("Never reached:", *unreached, sep="\n  ")
     total = sum(statuses.values(), Counter())
