@@ -65,7 +65,9 @@ def test_importing_training_predicting_and_browsing_call_nobody(guarded, open_pa
     site.call("POST", "/api/projects/", {"name": "plates"})
     site.finished(site.call("POST", "/api/projects/1/imports/", {"path": str(plates)}))
     settings = {"backbone": LIGHT_BACKBONE, "steps": 2, "batch": 4, "image_size": 64, "precision": "full"}
-    run = site.call("POST", "/api/projects/1/runs/", {"settings": settings})
+    site.finished(site.call("POST", "/api/projects/1/runs/", {"settings": settings})["job"])
+    image = next(plates.rglob("*.jpg")).read_bytes()
+    assert site.call("POST", "/api/models/1/predict/", image)["size"] == [64, 64]
 
     page, requested = open_page(site, "admin"), []
     page.on("request", lambda request: requested.append(request.url))
@@ -73,10 +75,6 @@ def test_importing_training_predicting_and_browsing_call_nobody(guarded, open_pa
         page.goto(f"/{path}")
         expect(page.get_by_role("heading").first).to_be_visible()
     expect(page.get_by_text("Begin to upload a zip")).to_be_visible()
-
-    site.finished(run["job"])
-    image = next(plates.rglob("*.jpg")).read_bytes()
-    assert site.call("POST", "/api/models/1/predict/", image)["size"] == [64, 64]
 
     assert site.tried() == []
     assert {url for url in requested if not url.startswith((f"{site.url}/", "data:", "blob:"))} == set()
