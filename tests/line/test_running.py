@@ -24,7 +24,7 @@ from tests.support.installation import Installation
 from tests.support.line import Mosquitto, Plc, StationProcess, save_station_in, webhook
 from tests.support.processes import free_port, wait_for
 from tests.support.rollers import write_roller_detector
-from tests.support.services import postgres
+from tests.support.services import Postgres
 
 ROUND = {"views": [{"name": "top", "steps": [{"kind": "roundness"}]}]}
 
@@ -192,7 +192,8 @@ def test_it_inspects_while_the_database_and_the_outputs_are_down_and_delivers_af
         return [json.loads(payload)["id"] for payload in broker.on("flawline/round/verdict")]
 
     broker, plc = Mosquitto(tmp_path), Plc(port := free_port())
-    with postgres() as url, webhook() as hook, closing(plc.client):
+    with Postgres() as server, webhook() as hook, closing(plc.client):
+        url = server.url_of("postgres")
         installation = Installation(tmp_path / "home", DATABASE_URL=url, FLAWLINE_WEBHOOK_TOKEN="a secret")
         line = {"folder": {"path": str(inbox)}, "modbus": {"port": port}}
         line |= {"mqtt": {"port": broker.port}, "webhook": {"url": hook.url}}

@@ -122,6 +122,6 @@ def furnish():
         "zone": ["Asia/Shanghai"],
         "stamp": [client.get("/api/stations/1/line/").data["stamp"]],
     }
-    query_values = {"cursor": ["cD0x"], "ids": [[1], [4, 5]]}
+    query_values = {"cursor": ["cD0x", "cD14"], "ids": [[1], [4, 5]]}
     jobs = dict(Job.objects.order_by("-pk").values_list("kind", "pk"))
     return Furnished(accounts.issue_token(administrator, "fuzzer")[1], picture, values, query_values, jobs)

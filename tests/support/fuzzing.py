@@ -34,6 +34,7 @@ from tests.support import guards
 
 ROOT = Path(__file__).parents[2]
 LIBRARIES = [ROOT, sys.prefix, sys.base_prefix, "/proc", "/sys", "/etc/mime.types", *zoneinfo.TZPATH]
+LIBRARIES += filter(None, [sys.pycache_prefix])
 NOT_REACHED = {401, 403, 404, 405, 415}
 REAL_SHARE = 0.8  # of the ids and names in a request
 CSRF = "c" * 32

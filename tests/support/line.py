@@ -8,7 +8,7 @@ import struct
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -17,8 +17,8 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from pymodbus.client import ModbusTcpClient
 
-from tests.support.processes import free_port, kill_family, start_server, wait_for
-from tests.support.services import program, running
+from tests.support.processes import kill_family, start_server, wait_for
+from tests.support.services import Service, program
 
 VERDICTS = {0: None, 1: "pass", 2: "fail", 3: "error", 4: "late"}
 
@@ -113,16 +113,20 @@ class StationProcess:
         kill_family(self.process)
 
 
-class Mosquitto:
+class Mosquitto(Service):
     """A broker that keeps its subscribers' messages over an outage, and one subscriber to all of them."""
 
     def __init__(self, folder):
-        self.port, self.messages, self._config = free_port(), [], folder / "mosquitto.conf"
+        super().__init__()
+        self.folder, self.messages, self._config = folder, [], folder / "mosquitto.conf"
         self._config.write_text(
             f"listener {self.port} 127.0.0.1\nallow_anonymous true\nuser {psutil.Process().username()}\n"
             f"persistence true\npersistence_location {folder}/\n"
         )
         self._program = shutil.which("mosquitto", path="/usr/sbin") or program("mosquitto")
+
+    def command(self):
+        return [self._program, "-c", self._config]
 
     @contextmanager
     def up(self):
@@ -131,7 +135,9 @@ class Mosquitto:
         client.on_connect = lambda *_: client.subscribe("#", qos=1)
         client.on_subscribe = lambda *_: subscribed.set()
         client.on_message = lambda _, __, message: self.messages.append((message.topic, message.payload))
-        with running([self._program, "-c", self._config], self.port):
+        with ExitStack() as stack:
+            self.start()
+            stack.callback(self.stop)
             client.connect("127.0.0.1", self.port)
             client.loop_start()
             try:
