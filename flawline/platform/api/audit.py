@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import Q, QuerySet
 from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_view
@@ -31,7 +33,7 @@ class Entries(Endpoint, ListAPIView):
     serializer_class = AuditEntrySerializer
     pagination_class = NewestFirst
 
-    def filter_queryset(self, queryset: QuerySet[AuditEntry]) -> QuerySet[AuditEntry]:
+    def filter_queryset(self, queryset: Any) -> Any:
         asked = self.query(AuditFilterSerializer)
         if part := asked.get("search"):
             named = Q(actor__icontains=part) | Q(subject__icontains=part) | Q(project_name__icontains=part)
