@@ -20,7 +20,7 @@ def predict_image(
     predictor = warm_predictor(model)
     with opened(data, predictor.takes_grey) as pixels:
         labels, heat = predictor.explain(pixels, min_score)
-        image = detail_picture(decode(data)) if picture else {"size": size_of(pixels)}
+        image: dict[str, Any] = detail_picture(decode(data)) if picture else {"size": size_of(pixels)}
         if heat_map and heat is not None:
             png = encode(heat_layer(heat, predictor.card.thresholds[ANOMALY]), "png")
             image["heat_map"] = f"data:image/png;base64,{base64.b64encode(png).decode()}"

@@ -82,7 +82,7 @@ def fit(task: Task[AnomalySettings]) -> None:
 
     held = spread(val, _MOST_HELD_OUT)
     held_features = next(_pools(reader.read([held[i] for i in rng.permutation(len(held))], _VAL_SHARE)), [])
-    bank, held_out, images = None, [], 0
+    bank, held_out, images = None, list[Tensor](), 0
     for pool in _pools(reader.read(task.train, _READING_SHARE)):
         bank, images = learnt(pool, bank), images + len(pool)
         held_out += islice(_cross_checked(pool, learnt), max(0, wanted - len(held_features) - len(held_out)))

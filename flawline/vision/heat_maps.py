@@ -19,7 +19,7 @@ def heat_layer(heat: Floats, threshold: float) -> Pixels:
     levels = cv2.convertScaleAbs(cv2.resize(heat, None, fx=zoom, fy=zoom), alpha=255)
     stops = 255 * np.array([threshold / 4, 2 * threshold / 3, threshold, 1])
     palette = np.column_stack([np.interp(np.arange(256), stops, channel) for channel in _COLOURS.T])
-    return palette.astype(np.uint8)[levels]
+    return palette.astype(np.uint8)[np.asarray(levels, np.uint8)]
 
 
 def with_heat(pixels: Pixels, heat: Floats, threshold: float) -> Pixels:

@@ -39,7 +39,7 @@ def unusual_regions(heat: Floats, size: Size, floor: float) -> tuple[Shape, ...]
         values[~inside & (values >= 0.5)] = 0
         frame = window * cell
         box = Shape(ANOMALY, "box", tuple(np.minimum(frame, size * 2).tolist()), score=score)
-        shapes.append(masked(box, values, tuple(frame)))
+        shapes.append(masked(box, values.astype(np.float32), tuple(frame)))
     return tuple(shapes)
 
 
@@ -50,7 +50,7 @@ def _hills(unusual: Floats) -> Iterator[tuple[float, float, NDArray[np.int64], N
         above = unusual >= level
         count, numbered, boxes, _ = cv2.connectedComponentsWithStats(above.view(np.uint8))
         peaks = np.zeros(count, np.float32)
-        np.maximum.at(peaks, numbered[above], unusual[above])
+        np.maximum.at(peaks, numbered[above].astype(np.intp), unusual[above])
         new = 1 + np.flatnonzero(peaks[1:] < ceiling)
         for number in new[np.argsort(-peaks[new], kind="stable")]:
             x, y, width, height, _ = boxes[number]

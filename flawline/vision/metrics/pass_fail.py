@@ -66,7 +66,8 @@ class PartScores(Stored):
         """Both are given for the model's own classes. A classifier's scores share one whole, so they add up."""
         scores = self.best[:, defect].clip(0)
         score = scores.sum(axis=1) if self.classifier else scores.max(axis=1, initial=0)
-        return Verdicts(Resampling(self.unit), self.shows, score, self.reported(thresholds)[:, defect].any(axis=1))
+        failed = np.asarray(self.reported(thresholds)[:, defect].any(axis=1))
+        return Verdicts(Resampling(self.unit), self.shows, score, failed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,7 @@ class Verdicts:
 
     @property
     def defective(self) -> Flags:
-        return self.shows.any(axis=1)  # type: ignore[return-value]
+        return np.asarray(self.shows.any(axis=1))
 
     @property
     def _kinds(self) -> Flags:
