@@ -46,7 +46,7 @@ def test_markup_that_reaches_a_page_does_not_run_and_fails_the_test(site, open_p
 
 def test_the_api_reference_can_send_a_change(site, page):
     page.goto("/api/docs/#/projects/projects_create")
-    page.get_by_role("button", name="Try it out").click(timeout=120_000)  # the schema is made on request
+    page.get_by_role("button", name="Try it out").click()
     with page.expect_response("**/api/projects/") as answer:
         page.get_by_role("button", name="Execute").click()
     assert answer.value.status == 201

@@ -74,7 +74,7 @@ def test_importing_training_predicting_and_browsing_call_nobody(guarded, open_pa
     for path in ("", "projects/1/images", "projects/1/images/1", "projects/1/train", "api/docs/"):
         page.goto(f"/{path}")
         expect(page.get_by_role("heading").first).to_be_visible()
-    expect(page.get_by_text("Begin to upload a zip")).to_be_visible(timeout=120_000)
+    expect(page.get_by_text("All accounts")).to_be_visible()
 
     assert site.tried() == []
     assert {url for url in requested if not url.startswith((f"{site.url}/", "data:", "blob:"))} == set()
