@@ -13,4 +13,4 @@ def test_a_chinese_browser_gets_chinese_pages_and_forms(site, open_page, tmp_pat
     page.get_by_role("link", name="钢板").click()
     page.get_by_role("link", name="训练", exact=True).first.click()
     expect(page.get_by_role("button", name="开始训练")).to_be_enabled()
-    expect(page.get_by_label("随机种子", exact=True)).to_be_visible()  # the server names the settings
+    expect(page.get_by_label("分钟", exact=True)).to_be_visible()  # the server names the settings
