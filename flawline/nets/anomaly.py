@@ -44,6 +44,7 @@ _COPY_ENDING = re.compile(r"(_aug\d+(-\d+)?)?\.\w+$")  # without it, a version's
 class Described(NamedTuple):
     group: str  # shared by images that cannot vouch for each other
     features: Tensor  # patches x features
+    copy: bool  # an augmented one, which says nothing of how real parts score
 
 
 class AnomalyNetwork(nn.Module):
@@ -84,7 +85,8 @@ def fit(task: Task[AnomalySettings]) -> None:
     held_features = next(_pools(reader.read([held[i] for i in rng.permutation(len(held))], _VAL_SHARE)), [])
     bank, held_out, images = None, list[Tensor](), 0
     for pool in _pools(reader.read(task.train, _READING_SHARE)):
-        bank, images = learnt(pool, bank), images + len(pool)
+        bank, images, groups = learnt(pool, bank), images + len(pool), {image.group for image in pool}
+        held_features = [image for image in held_features if image.group not in groups]
         held_out += islice(_cross_checked(pool, learnt), max(0, wanted - len(held_features) - len(held_out)))
     assert bank
     if images < len(train):
@@ -125,7 +127,8 @@ def _cross_checked(images: Sequence[Described], learnt: Callable[[Sequence[Descr
     folds = [numbers[image.group] for image in images]
     for fold in sorted(set(folds)) if any(folds) else ():
         bank = learnt([image for image, own in zip(images, folds, strict=True) if own != fold])
-        yield from (bank(image.features) for image, own in zip(images, folds, strict=True) if own == fold)
+        tried = (image for image, own in zip(images, folds, strict=True) if own == fold and not image.copy)
+        yield from (bank(image.features) for image in tried)
 
 
 def _pools(images: Iterator[Described]) -> Iterator[list[Described]]:
@@ -166,4 +169,5 @@ class _Reader:
             self._read += len(batch)
             for sample, plane, features in zip(batch, planes, described.flatten(1, 2).half(), strict=True):
                 group = sample.group or _COPY_ENDING.sub("", sample.name)
-                yield Described(self._groups.setdefault(zlib.crc32(plane.tobytes()), group), features)
+                copy = bool((ending := _COPY_ENDING.search(sample.name)) and ending[1])
+                yield Described(self._groups.setdefault(zlib.crc32(plane.tobytes()), group), features, copy)

@@ -62,6 +62,13 @@ def test_views_of_one_part_cannot_set_the_threshold(tmp_path, parts):
         Run(tmp_path).fit("anomaly", parts, [plate(1, ["pit"])], **QUICK)
 
 
+def test_neither_copies_nor_val_images_of_a_learnt_part_count_for_the_threshold(tmp_path):
+    parts = [replace(sample, name=f"{number}.png") for number, sample in enumerate(good(8))]
+    copies = [replace(sample, name=f"{number}_aug1.png") for number, sample in enumerate(good(8, 50))]
+    val = [replace(parts[0], name="again.png"), *good(2, 100)]
+    assert anomaly_facts(Run(tmp_path).fit("anomaly", parts + copies, val, **QUICK))["held_out"] == 8 + 2
+
+
 @pytest.mark.parametrize("count", [8, 40, 400])
 def test_the_threshold_rejects_the_share_that_was_asked_for(count):
     trials = np.random.default_rng(0).lognormal(0, 0.2, (300, count + 200))

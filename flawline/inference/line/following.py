@@ -95,6 +95,14 @@ class Follower:
                 self.problem = "The database cannot be read, so the station goes on as it is."
             except Exception as error:
                 self.problem = f"The station goes on as it is, since its changes cannot be read. {public_cause(error)}"
+                self._drop_revoked_tokens(products)
+
+    def _drop_revoked_tokens(self, products: Products) -> None:
+        """A typing mistake in the station's file must not keep them valid."""
+        with suppress(*DATABASE_DOWN):
+            if isinstance(self._source, StationFile) and (gone := self.plan.tokens - self._source.tokens()):
+                self.plan = msgspec.structs.replace(self.plan, tokens=self.plan.tokens - gone)
+                self._keep_copy(products)
 
     def _take_over(self, plan: Plan, products: Products, tell: Callable[[str], None]) -> None:
         before, self.plan = products.loaded, plan

@@ -80,6 +80,9 @@ class StationFile:
         tokens = _tokens(self._path) if line.http else frozenset()
         return Plan(f"file-{digest(self.address)}", None, line.model_dump_json(), products, tokens)
 
+    def tokens(self) -> frozenset[str]:
+        return _tokens(self._path)
+
     def _beside(self, path: str) -> Path:
         return self._path.parent / os.path.expanduser(path)  # noqa: PTH111 (Path's raises on a name such as ~a.toml)
 

@@ -120,7 +120,7 @@ def _evaluate(job: RunningJob, model: RegisteredModel) -> bool:
     if val.items and val.task != "classification":
         best = zip(val.classes, solve_thresholds(model, val, "f1").thresholds, strict=True)
         with job.transaction():
-            set_thresholds(model, {row.pk: threshold for row, threshold in best if threshold is not None})
+            set_thresholds(model, {row.pk: threshold for row, threshold in best if threshold is not None}, first=True)
     return bool(val.items)
 
 

@@ -80,8 +80,8 @@ def solve_thresholds(model: RegisteredModel, exam: Exam, goal: Goal | PartGoal, 
     )
 
 
-def set_thresholds(model: RegisteredModel, by_class_id: Mapping[int, float]) -> None:
-    """A class that others were merged into sets theirs too."""
+def set_thresholds(model: RegisteredModel, by_class_id: Mapping[int, float], *, first: bool = False) -> None:
+    """A class that others were merged into sets theirs too. A new model's `first` ones are nobody's decision."""
     classes = ClassMap.of(model.project)
     if model.task != "anomaly":
         by_class: dict[Any, float] = {classes.find(key): value for key, value in by_class_id.items()}
@@ -98,7 +98,8 @@ def set_thresholds(model: RegisteredModel, by_class_id: Mapping[int, float]) -> 
         model.thresholds = before | wanted
         model.save(update_fields=["thresholds"])
         follow_thresholds(model, classes)
-        if changed := {name: value for name, value in model.thresholds.items() if value != before[name]}:
+        changed = {name: value for name, value in model.thresholds.items() if value != before[name]}
+        if changed and not first:
             was = {name: before[name] for name in changed}
             audit.record(audit.Event.THRESHOLDS_CHANGED, model.label, model.project, before=was, after=changed)
 
