@@ -77,7 +77,7 @@ services:
   redis:
     image: redis:7.2
     restart: unless-stopped
-    # It stores nothing: lost messages are sent again from the database.
+    # It stores nothing: its messages only wake the workers.
     command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?see docs/docker.md}"]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?see docs/docker.md}

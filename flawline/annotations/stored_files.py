@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from django.db.models import Exists, OuterRef
+
 from flawline.annotations.files import stored_name
 from flawline.annotations.models import Image, ImageFile, Upload, VersionItem
 from flawline.platform.keeping.inventory import FileKind, Owned, all_under
@@ -8,7 +10,9 @@ from flawline.platform.storage import job_file, project_folder
 
 
 def _images() -> Iterator[Owned]:
-    digests = ImageFile.objects.order_by("pk").values_list("pk", flat=True)
+    """An interrupted deletion can leave a row that nothing uses, without its file."""
+    used = Exists(Image.objects.filter(file=OuterRef("pk"))) | Exists(VersionItem.objects.filter(file=OuterRef("pk")))
+    digests = ImageFile.objects.filter(used).order_by("pk").values_list("pk", flat=True)
     return (Owned(stored_name(digest), digest) for digest in digests.iterator())
 
 

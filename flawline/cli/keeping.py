@@ -16,6 +16,7 @@ from flawline.platform.keeping.inventory import Fault
 from flawline.platform.keeping.reading import Progress
 from flawline.platform.keeping.restore import restore_backup
 from flawline.platform.keeping.verify import Findings, verify_installation
+from flawline.platform.models import Project, User
 
 BackupFile = Annotated[Path, typer.Argument(metavar="FILE")]
 _LISTED = 20
@@ -30,10 +31,11 @@ def backup(
 
     If a stored file is missing or damaged, the rest is saved and the exit status is 1.
     """
+    # Run without the server's variables, as by cron, it would replace a good backup with an empty one.
+    if not (Project.objects.exists() or User.objects.exists()):
+        raise UserError(f"There are no accounts or projects. Is {settings.HOME} the data folder that you meant?")
     with _working() as progress:
         summary = write_backup(file, replace=replace, progress=progress)
-    if not summary.projects:
-        summary.notes.append(f"There are no projects. Is {settings.HOME} the data folder that you meant?")
     _report(f"Wrote {file}", summary, json)
     raise typer.Exit(1 if summary.faulty_files else 0)
 

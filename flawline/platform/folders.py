@@ -22,6 +22,16 @@ _BLOCK = 4096
 _IN_USE_SECONDS = 600
 
 
+def flush_folder(folder: Path) -> None:
+    """A file's new name survives a power cut only after this."""
+    with suppress(OSError):  # Windows and some network file systems refuse it
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
 class FolderStorage(FileSystemStorage):
     """Like S3, it overwrites, and a file appears whole or not at all."""
 
@@ -48,6 +58,8 @@ class FolderStorage(FileSystemStorage):
                 if durable:
                     os.fsync(file.fileno())
             partial.replace(path)
+            if durable:
+                flush_folder(path.parent)
         except BaseException:
             partial.unlink(missing_ok=True)
             raise

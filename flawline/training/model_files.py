@@ -4,7 +4,7 @@ import hashlib
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -106,7 +106,9 @@ def storing(project: Project, folder: Path) -> Iterator[dict[str, Any]]:
             "training_seconds": seconds if isinstance(seconds, int | float) and seconds >= 0 else None,
         }
     except BaseException:
-        delete_folder(stored)
+        with suppress(Exception):  # a connection that is lost while committing leaves the outcome open
+            if not RegisteredModel.objects.filter(folder=stored).exists():
+                delete_folder(stored)
         raise
 
 

@@ -62,6 +62,15 @@ def test_labels_are_replaced_only_when_asked_and_stay_in_the_history(take, proje
     assert set(project.images.exclude(marks=None).values_list("marks__label_class__name", flat=True)) == {"mark"}
 
 
+def test_a_replacing_import_keeps_what_people_saved_after_it_was_started(admin, take, project, voc):
+    take(voc)
+    admin.post(f"/api/projects/{project.pk}/imports/", {"path": str(voc), "options": {"replace": True}})
+    path = f"/api/images/{project.images.exclude(marks=None).first().pk}/labels/"
+    assert admin.put(path, {"shapes": []}, headers={"If-Match": '"1"'}).status_code == 200
+    assert run_jobs().result["kept"] == 1
+    assert admin.get(path).json()["shapes"] == []
+
+
 def test_one_picture_under_two_names_and_two_pictures_under_one(take, project, voc, tmp_path):
     first, second = sorted((voc / "JPEGImages").iterdir())[:2]
     for folder, name, source in (("a", "1.jpg", first), ("a", "2.jpg", first), ("b", "1.jpg", second)):

@@ -163,3 +163,9 @@ def test_a_backup_that_fails_leaves_nothing_and_keeps_the_earlier_one(project, t
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"b.tar": b"earlier"}
     write_backup(path, replace=True)
     assert tarfile.is_tarfile(path)
+
+
+def test_an_empty_installation_replaces_no_backup(installation, tmp_path):
+    (earlier := tmp_path / "monday.tar").write_bytes(b"a good backup")
+    assert "the data folder that you meant" in installation.run("backup", "--replace", earlier, status=1).stderr
+    assert earlier.read_bytes() == b"a good backup"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -35,6 +36,7 @@ class Importer:
     declared: Sequence[ClassSpec] = ()  # classes that the files list, used or not
     report: ImportReport = field(default_factory=ImportReport)
     atomic: Callable[[], AbstractContextManager[Any]] = transaction.atomic
+    begun: datetime | None = None  # what people have saved since then stays, also if the import starts again
 
     def run(self, found: Iterable[Found]) -> ImportReport:
         for batch in _batches(found):
@@ -95,7 +97,8 @@ class Importer:
     def _existing(self, names: list[str]) -> dict[str, Image]:
         images = self.project.images.filter(name__in=names)
         list(images.select_for_update().values_list("pk"))  # apart, since PostgreSQL locks no outer join
-        return {image.name: image for image in images.with_labels().annotate(origin=F("current__origin"))}
+        found = images.with_labels().annotate(origin=F("current__origin"), saved=F("current__created"))
+        return {image.name: image for image in found}
 
     def _update(self, image: Image, item: Found) -> Stored | None:
         """Fill in what an image lacks, and return the labels that it should get."""
@@ -112,13 +115,16 @@ class Importer:
             lacking = not image.stored_labels["shapes"]
         if item.labels is None or self._has(image, item.labels):
             self.report.unchanged += 1
-        elif not (lacking or self.replace):
+        elif not (lacking or self.replace) or self._edited_meanwhile(image):
             self.report.kept += 1
         elif (stored := self._stored(item)) is not None:
             self.report.replaced += not lacking
             self.report.labelled += lacking
             return stored
         return None
+
+    def _edited_meanwhile(self, image: Any) -> bool:
+        return bool(self.begun and image.origin not in (None, "import") and image.saved > self.begun)
 
     def _imported_tags(self, image: Image) -> tuple[Tag, ...]:
         if not image.labelled or image.origin != "import":  # type: ignore[attr-defined]

@@ -40,7 +40,7 @@ def _import(job: RunningJob) -> ImportReport:
 
     with opened_source(job, check_damage=True) as dataset:
         options, report = ImportOptions(**job.params["options"]), ImportReport(read=dataset.report, **earlier)
-        importer = Importer(job.project, job.user, options.replace, dataset.classes, report, counted)
+        importer = Importer(job.project, job.user, options.replace, dataset.classes, report, counted, job.row.created)
         importer.run(with_progress(dataset, job, "Importing"))
     report.unchanged = max(0, report.unchanged - sum(earlier.values()))
     if not report.found.images:

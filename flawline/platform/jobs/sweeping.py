@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from contextlib import AbstractContextManager
 
 from django.db import close_old_connections
@@ -18,6 +19,11 @@ def sweeping() -> AbstractContextManager[None]:
     return alongside(_sweep)
 
 
+def _waited_awake(stop: threading.Event, seconds: float) -> bool:
+    began = time.time()  # unlike the wait's own clock, it runs on while a laptop sleeps
+    return not stop.wait(seconds) and time.time() - began < seconds + 10
+
+
 def _sweep(stop: threading.Event) -> None:
     while True:
         try:
@@ -26,7 +32,7 @@ def _sweep(stop: threading.Event) -> None:
             remove_abandoned_scratch()
             # After an outage of the database, or a night's sleep, all look silent. They get time to answer.
             suspect = lifecycle.silent().exists() or presence.silent().exists()
-            if suspect and not stop.wait(2 * lifecycle.HEARTBEAT_SECONDS):
+            if suspect and _waited_awake(stop, 2 * lifecycle.HEARTBEAT_SECONDS):
                 presence.sweep()
                 lifecycle.sweep()
         except Exception as error:

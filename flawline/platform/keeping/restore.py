@@ -160,5 +160,6 @@ def _on_tables(statement: str, tables: Iterable[str]) -> None:
 
 
 def _release_jobs() -> None:
+    Job.objects.filter(state=Job.State.QUEUED).update(attempt_token=None)  # the command that held them is not here
     for job in Job.objects.filter(state=Job.State.RUNNING):
         lifecycle.release(job, "This job was running when the backup was made.", counts=False)

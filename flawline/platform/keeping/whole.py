@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from flawline.platform.folders import flush_folder
+
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
@@ -16,5 +18,6 @@ def written_whole(path: Path) -> Iterator[Path]:
         with partial.open("r+b") as file:
             os.fsync(file.fileno())
         partial.replace(path)
+        flush_folder(path.parent)
     finally:
         partial.unlink(missing_ok=True)
