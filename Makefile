@@ -7,14 +7,27 @@ CLIENT := frontend/src/api/schema.d.ts
 ON_SERVICES := tests/annotations/test_labels.py tests/annotations/test_importing.py tests/platform/test_projects.py \
 	tests/platform/test_jobs.py tests/platform/test_nul.py tests/platform/test_queries.py
 
-.PHONY: demo test check frontend api-client messages requirements
+# The tests start hundreds of processes, and each would compile its modules anew.
+unexport PYTHONDONTWRITEBYTECODE
+TESTS := not thorough
+
+.PHONY: demo test test-all test-python test-pages test-services check frontend api-client messages requirements
 
 demo: .venv/installed frontend
 	$(BIN)/flawline demo $(ARGS)
 
-test: check frontend
+test: test-python check test-pages test-services
+
+test-all: TESTS :=
+test-all: test
+
+test-python: .venv/installed frontend
+	$(BIN)/pytest -n 2 --dist loadfile -m "$(TESTS)"
+
+test-pages: frontend/node_modules/.installed
 	cd frontend && npm test
-	$(BIN)/pytest -n 2 --dist loadfile
+
+test-services: check
 	$(BIN)/pytest --plant $(ON_SERVICES)
 
 check: .venv/installed frontend/node_modules/.installed
@@ -43,7 +56,7 @@ requirements:
 
 .venv/installed: requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -r requirements.txt
+	$(BIN)/pip install $(PIP_OPTIONS) -r requirements.txt
 	$(BIN)/pip install --no-deps --no-build-isolation -e .
 	touch $@
 

@@ -4,9 +4,12 @@ import io
 import subprocess
 import zipfile
 
+import pytest
+
 from tests.support.installation import Installation, write_plates
 
 
+@pytest.mark.thorough
 def test_import_training_evaluation_and_export(plant, tmp_path, request):
     server, host = Installation(tmp_path / "server", **plant), Installation(tmp_path / "host", **plant)
     server.add_administrator()

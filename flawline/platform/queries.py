@@ -30,7 +30,7 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
     @wraps(build)
     def rows(*arguments: int | str) -> list[Any]:
         if any(isinstance(argument, int) and abs(argument) >= 2**63 for argument in arguments):
-            return list(build(*arguments))  # SQLite would refuse the number
+            return []  # no column holds such a number, and SQLite would refuse it
         queryset, compiler, sql, params, stand_ins = written(*map(type, arguments))
         given = tuple(arguments[stand_ins.index(param)] if param in stand_ins else param for param in params)
         compiler, query = copy(compiler), copy(queryset.query)

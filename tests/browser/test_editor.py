@@ -183,6 +183,8 @@ def test_keys_walk_the_filtered_list(editor, site, page):
         "labelled": False,
         "shapes": [],
         "tags": [],
+        "suggestions": [],
+        "answers": {},
         "revision": 2,
         "attributes": 0,
     }

@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.installation import write_plates
 
 
+@pytest.mark.thorough
 def test_a_sweep_ends_in_a_comparison_then_promotion_and_rollback(page, site, tmp_path):
     project = site.import_project("registry", write_plates(tmp_path / "plates", 30, 64))
     page.goto(f"/projects/{project}/overview")

@@ -48,7 +48,7 @@ def query(path, sql):
 
 def test_an_upgrade_keeps_a_copy_is_all_or_nothing_and_shuts_out_the_old_release(home, later, installation):
     database = home / "flawline.sqlite3"
-    query(database, "UPDATE sqlite_sequence SET seq = 70 WHERE name = 'platform_project'")
+    query(database, "UPDATE sqlite_sequence SET seq = 70000 WHERE name = 'platform_project'")
     before = query(database, "SELECT * FROM platform_project")
 
     Installation(home, **later, FAIL="1").run("verify", status=1)
@@ -61,7 +61,7 @@ def test_an_upgrade_keeps_a_copy_is_all_or_nothing_and_shuts_out_the_old_release
     assert (str(copy) in told, [path.name[:4] for path in older]) == (True, ["2002", "2003"])
     assert query(copy, "SELECT * FROM platform_project") == before
     assert ("plates at the works",) in query(database, "SELECT description FROM platform_project")
-    assert query(database, "SELECT seq FROM sqlite_sequence WHERE name = 'platform_project'") == [(70,)]
+    assert query(database, "SELECT seq FROM sqlite_sequence WHERE name = 'platform_project'") == [(70000,)]
 
     assert "newer Flawline" in installation.run("verify", status=1).stderr
 

@@ -49,7 +49,10 @@ def fit(folder, recipe, train, **settings):
         return run.fit(recipe, train, parts(recipe, 6, 200), **SMALL | settings)
 
 
-@pytest.fixture(scope="module", params=NETWORKS)
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(name, marks=() if name == "ssd" else pytest.mark.thorough) for name in NETWORKS],
+)
 def trained(request, tmp_path_factory):
     run = fit(tmp_path_factory.mktemp("run"), request.param, parts(request.param, 120), steps=130)
     run.recipe = request.param

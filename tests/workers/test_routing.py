@@ -15,6 +15,7 @@ from flawline.platform.jobs import isolation, lifecycle, presence, running
 from flawline.platform.jobs.routing import Fleet, slots_here
 from flawline.platform.models import Job
 from flawline.platform.projects import create_project
+from tests.support.installation import ROOT
 from tests.support.teams import ok
 from tests.support.workers import add_worker, stand_ins
 
@@ -90,7 +91,7 @@ def test_the_page_of_workers_names_only_projects_whose_jobs_one_may_see(client_f
 def test_a_gpu_that_pytorch_cannot_load_gets_no_slot(tmp_path, monkeypatch, caplog):
     folder = stand_ins(tmp_path / "stand-ins")
     monkeypatch.setenv("PATH", str(folder))
-    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(folder), str(ROOT)]))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     assert [slot.gpu.number for slot in slots_here(["gpu"])] == ["0", "1"]
     (folder / "torch.py").write_text("raise OSError('libcuda is too old')")
