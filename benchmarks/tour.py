@@ -76,6 +76,12 @@ def commands(site: Installation, scratch: Path, everything: bool) -> Iterator[Ti
         "inspect": ("inspect", station, photos, "--json"),
         "spots": ("spots", photos, "--json"),
         "preprocess": ("preprocess", photos, "--steps", "haar-denoise", "--out", scratch / "denoised"),
+        "suggest": ("suggest", "a"),
+        "order-queue": ("order-queue", "tour", "--model", "a"),
+        "boxes-to-masks, val by wand": ("boxes-to-masks", "tour", "--method", "wand", "--filter", "split=val"),
+        "check-labels, by a model": ("check-labels", "tour", "--model", "a", "--include-test"),
+        "backup": ("backup", scratch / "backup.tar"),
+        "verify": ("verify",),
     }
     for what, arguments in (needed | further if everything else needed).items():
         yield f"flawline {what}", milliseconds(lambda given=arguments: site.run(*given))
@@ -98,7 +104,7 @@ def changes(site: Installation) -> Iterator[Timing]:
         f"{PROJECT}/work/next/": {"queue": "label"},
         f"{PROJECT}/bulk/bin/": tenth,
         f"{PROJECT}/bulk/restore/": tenth,
-        f"{PROJECT}/approvals/": tenth,
+        f"{PROJECT}/approvals/": {"filters": {"split": "val"}},
         f"{PROJECT}/versions/": {},
         f"{PROJECT}/duplicates/": {},
         f"{PROJECT}/exports/": {"format": "coco"},
@@ -129,7 +135,7 @@ def pages(site: Installation) -> Iterator[Timing]:
     with sync_playwright() as playwright:
         page = new_context(launch(playwright), site, "admin").new_page()
         page.add_init_script(COUNT_REQUESTS)
-        paths = ["/projects/1/compare?models=[1,2]", "/projects/1/runs/1", "/projects/1/models/1"]
+        paths = ["/projects/1/compare?models=1,2", "/projects/1/runs/1", "/projects/1/models/1"]
         for start in ("/", "/projects/1/images"):
             page.goto(start)
             page.evaluate(UNTIL_READY)
@@ -172,7 +178,7 @@ def main() -> None:
             print(f"{size:,}: {what}: {shown(taken)} ms", file=sys.stderr, flush=True)
     table = Table("Milliseconds", *(f"{size:,} images" for size in options.sizes), box=None)
     for what, times in sorted(rows.items(), key=lambda row: -max(row[1].values())):
-        table.add_row(what.replace("[", r"\["), *(shown(times.get(size, "")) for size in options.sizes))
+        table.add_row(what, *(shown(times.get(size, "")) for size in options.sizes))
     Console(width=120).print(table)
 
 
