@@ -8,6 +8,7 @@ the images. Reads are found in the API's schema, and pages in the menu, so that 
 """
 
 import argparse
+import json
 import re
 import shutil
 import statistics
@@ -120,7 +121,7 @@ def changes(site: Installation) -> Iterator[Timing]:
 
 def reads(site: Installation) -> Iterator[Timing]:
     """Of the first object of each kind. One that has none, or needs more in its query, is left out."""
-    for route, methods in site.call("GET", "/api/schema/")["paths"].items():
+    for route, methods in json.loads(site.call("GET", "/api/schema/"))["paths"].items():
         path = re.sub(r"\{\w+\}", "1", route) + ("?models=1&models=2" if "comparison" in route else "")
         if "get" in methods:
             try:
