@@ -13,8 +13,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage, storages
 
 from flawline.platform.faults import MissingFile
-from flawline.platform.folders import CacheStorage
-from flawline.platform.folders import FolderStorage as FolderStorage
+from flawline.platform.folders import CacheStorage, FolderStorage
 from flawline.platform.models import Job
 from flawline.platform.parallel import in_parallel
 

@@ -20,8 +20,8 @@ from flawline.inference.models.stations import StationToken
 from flawline.inference.models.verdicts import StationGone
 from flawline.platform.accounts import note_use, token_digest
 from flawline.platform.bootstrap import open_data_folder
+from flawline.platform.folders import FolderStorage
 from flawline.platform.models import ApiToken
-from flawline.platform.storage import FolderStorage
 
 _PAUSE, _SHARE = 0.5, 0.01  # between two looks: seconds at least, and their share of one core at most
 _RETRY = 30  # seconds before a product that failed to load is tried again

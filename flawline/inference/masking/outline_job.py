@@ -9,6 +9,7 @@ from functools import partial
 
 from flawline.annotations.class_map import ClassMap
 from flawline.annotations.files import fetched_ahead, read_file
+from flawline.annotations.models.labels import Offer
 from flawline.annotations.suggestions import Suggestion, not_offered, offer
 from flawline.inference.masking.networks import provide_networks, read_network
 from flawline.inference.masking.outlining import boxed_images
@@ -23,7 +24,7 @@ from flawline.vision.warp import size_of
 
 Outline = Callable[[Pixels, Prompt], Shape | None]
 
-_SOURCE = "masks"
+_SOURCE = Offer.Source.MASKS
 _STORED_AT_ONCE = 100
 _STORE_SECONDS = 5
 

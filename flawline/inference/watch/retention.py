@@ -18,7 +18,7 @@ from flawline.annotations.batches import giving_way
 from flawline.inference.models import PartDefect, PartRecord, PicturePack, Shelf, Station
 from flawline.inference.models.verdicts import StationGone, lock_station
 from flawline.platform import audit
-from flawline.platform.storage import FolderStorage
+from flawline.platform.folders import FolderStorage
 from flawline.vision.station.verdict import Outcome
 
 MB = 10**6
